@@ -1,0 +1,3 @@
+from gtml_cli.cli.main import main
+
+main()

@@ -1,0 +1,47 @@
+"""The bundled configs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gtml_cli.errors import InputError, quoted, suggestion
+from gtml_cli.outputs.files import write_stdout
+
+
+def bundled() -> dict[str, Path]:
+    package = Path(__file__).parents[1]
+    # A wheel has them inside the package, and a checkout beside it.
+    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+    return dict(sorted((path.stem, path) for path in folder.glob("*.yaml")))
+
+
+def examples(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="NAME", help="The one to print.", autocompletion=lambda: [*bundled()]
+        ),
+    ] = None,
+) -> None:
+    """List the bundled configs, or print one."""
+    paths = bundled()
+    if name is None:
+        write_stdout(_listing(paths))
+    elif path := paths.get(name.removesuffix(".yaml")):
+        write_stdout(path.read_text("utf-8"))
+    else:
+        raise InputError(f"there is no example {quoted(name)}; {suggestion(name, paths)}")
+
+
+def _listing(paths: dict[str, Path]) -> str:
+    from gtml_cli.inputs.documents import read_documents
+
+    specs = {
+        name: read_documents(path.read_text("utf-8"), name)[0].data for name, path in paths.items()
+    }
+    width = max(map(len, specs))
+    lines = [
+        f"{name:{width}}  {spec['command']:5}  {spec['title']}" for name, spec in specs.items()
+    ]
+    return "\n".join([*lines, "", "Run one: gtml examples rps | gtml solve -", ""])

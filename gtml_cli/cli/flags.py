@@ -1,0 +1,62 @@
+"""A command's flags, made from its Spec. They carry text, for the Spec to type."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import typer
+
+from gtml_cli.specs.base import Spec
+from gtml_cli.specs.values import FORMULAS, SWITCH
+
+
+def command_for(model: type[Spec]) -> Callable[..., int]:
+    def command(file: str | None, assignments: list[str] | None, json: bool, **flags: Any) -> int:
+        from gtml_cli.cli.execute import execute
+
+        given = {name: value for name, value in flags.items() if value is not None}
+        return execute(model, file, assignments or [], given, json)
+
+    file_help = f"A spec (.yaml, .yml, .json), a data file of {model.main_key}, or - for stdin."
+    set_help = "Set any key, as in parameters.cost=3; null removes one. Repeatable."
+    parameters = [
+        _parameter("file", str | None, typer.Argument(None, metavar="FILE", help=file_help)),
+        *(_flag(model, name) for name in model.keys_in_order() if has_flag(model, name)),
+        _parameter("assignments", list[str] | None, _option("--set", "KEY=VALUE", set_help)),
+        _parameter("json", bool, typer.Option(False, "--json", help="Print one line of JSON.")),
+    ]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def has_flag(model: type[Spec], name: str) -> bool:
+    return model.kind_of(name).metavar is not None
+
+
+def example_text(lines: Sequence[str]) -> str:
+    # \b keeps the lines from being rewrapped.
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def _flag(model: type[Spec], name: str) -> inspect.Parameter:
+    kind, flag, help_text = model.kind_of(name), name.replace("_", "-"), model.describe(name)
+    if (default := model.model_fields[name].default) is not None:
+        help_text += f" Default: {default}."
+    if kind is SWITCH:
+        return _parameter(name, bool | None, _option(f"--{flag}/--no-{flag}", None, help_text))
+    option = _option(f"--{flag}", kind.metavar, help_text, kind.choices)
+    return _parameter(name, list[str] | None if kind is FORMULAS else str | None, option)
+
+
+def _option(flag: str, metavar: str | None, help_text: str, choices: Sequence[str] = ()) -> Any:
+    complete = (lambda: list(choices)) if choices else None
+    return typer.Option(
+        None, flag, metavar=metavar, help=help_text, show_default=False, autocompletion=complete
+    )
+
+
+def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

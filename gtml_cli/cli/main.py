@@ -1,0 +1,80 @@
+"""The process: every way that it can end, and the exit code for each."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from gtml_cli.errors import InputError
+
+BAD_INPUT, BUG, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 70, 130, 141, 143
+
+
+def main() -> NoReturn:
+    # As an exception, so that drafts of output files are removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    # Imports make many objects and no garbage; collecting at the usual pace only slows start-up.
+    gc.set_threshold(200_000)
+    code = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; Python would report it again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
+    sys.exit(code)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(arguments)
+    except InputError as error:
+        return _fail(error, BAD_INPUT, arguments)
+    except MemoryError:
+        message = "there is not enough memory for this input; use a smaller one"
+        return _fail(InputError(message), BAD_INPUT, arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    except SystemExit as leaving:
+        # Typer and Rich both turn a closed pipe into exit 1.
+        return (
+            CLOSED_PIPE
+            if isinstance(leaving.__context__, BrokenPipeError)
+            else int(leaving.code or 0)
+        )
+    except Exception as bug:
+        import traceback
+
+        traceback.print_exc()
+        return _fail(InputError(f"this is a bug in gtml: {bug!r}"), BUG, arguments)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    import typer
+
+    from gtml_cli.cli.app import build_app
+
+    try:
+        code = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "gtml"
+        raise InputError(f"{error.format_message()} (see {command} --help)") from None
+    return int(code or 0)
+
+
+def _fail(error: InputError, code: int, arguments: Sequence[str]) -> int:
+    from gtml_cli.outputs.glyphs import printable
+    from gtml_cli.outputs.json_text import json_line
+
+    with contextlib.suppress(OSError):
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        if "--json" in arguments:
+            file = error.file and printable(error.file)
+            details = {"message": printable(error.message), "file": file, "line": error.line}
+            sys.stdout.buffer.write(json_line({"error": details}))
+    return code

@@ -1,0 +1,69 @@
+"""The array types, and the few primitives that inner loops are made of.
+
+`simd.py` gives each primitive a compiled body, so a rule that uses them is fast in both modes.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.intp]
+
+
+def largest(values: Floats) -> float:
+    return float(values[values.argmax()])
+
+
+def total(values: Floats) -> float:
+    return float(np.add.reduce(values))
+
+
+def dot(left: Floats, right: Floats) -> float:
+    return float(left.dot(right))
+
+
+def mix(weights: Floats, rows: Floats) -> Floats:
+    """The weighted sum of the rows."""
+    return weights @ rows
+
+
+def decay(logs: Floats, top: float) -> Floats:
+    """exp(logs - top), where no entry exceeds `top`."""
+    powers: Floats = np.exp(logs - top)
+    return powers
+
+
+def at_least(values: Floats, floor: float) -> Indices:
+    """The places of the values that reach `floor`."""
+    return (values >= floor).nonzero()[0]
+
+
+def store(target: Floats, values: Floats) -> None:
+    target[:] = values
+
+
+def running_sums(block: Floats, start: Floats) -> Floats:
+    """`start` plus the cumulative sums down a block's rows.
+
+    The block is summed from 0, so that rounding error does not grow with `start`.
+    """
+    if block.shape[1] < 24:
+        sums = np.cumsum(block, axis=0)
+        sums += start
+        return sums
+    # cumsum walks a wide block one number at a time. Whole rows go three times faster:
+    # first within each run of rows, then from run to run.
+    run = math.isqrt(len(block))
+    sums = np.empty_like(block)
+    sums[::run] = block[::run]
+    for offset in range(1, run):
+        rows = block[offset::run]
+        np.add(sums[offset - 1 :: run][: len(rows)], rows, out=sums[offset::run])
+    carried = np.cumsum(sums[run - 1 :: run], axis=0) + start
+    sums[:run] += start
+    for first, carry in zip(range(run, len(block), run), carried, strict=False):
+        sums[first : first + run] += carry
+    return sums

@@ -1,0 +1,70 @@
+"""Runs the engines' own functions under numba, for work large enough to repay loading it."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
+_OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
+_unregistered: list[Callable[..., Any]] = []
+
+
+def compilable(function: Function) -> Function:
+    """Mark a function as one that compiled loops may call. It is returned unchanged."""
+    _unregistered.append(function)
+    return function
+
+
+@functools.cache
+def _compile(loop: Callable[..., Any]) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    _register_primitives()
+    while _unregistered:
+        register_jitable(**_OPTIONS)(_unregistered.pop())
+
+    folder = _cache_folder()
+    # numba reads its cache folder once, as it wraps the function.
+    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+    try:
+        return numba.njit(cache=folder is not None, **_OPTIONS)(loop)
+    finally:
+        numba.config.CACHE_DIR = usual_folder
+
+
+def compile_loop(loop: Function) -> Function:
+    """`loop` as machine code, compiled once and then loaded from the user's cache folder."""
+    return cast(Function, _compile(loop))
+
+
+@functools.cache
+def _cache_folder() -> str | None:
+    """A folder named after the engines' source: numba would not notice an edit to a callee."""
+    import hashlib
+    from pathlib import Path
+
+    import platformdirs
+
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    folder = platformdirs.user_cache_path("gtml") / hashlib.sha256(source).hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def _register_primitives() -> None:
+    from numba.extending import overload
+
+    from gtml_cli.engines.simd import BODIES, KEEP_ORDER
+
+    for primitive, body in BODIES.items():
+        options = {**_OPTIONS, "fastmath": {"contract"}} if body in KEEP_ORDER else _OPTIONS
+        chooser = functools.wraps(body)(lambda *_, body=body: body)
+        overload(primitive, jit_options=options)(chooser)

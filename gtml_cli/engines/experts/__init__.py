@@ -1,0 +1,1 @@
+"""Repeated play: a rule weighs actions, sees their losses, and weighs them again."""

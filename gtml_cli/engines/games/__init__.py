@@ -1,0 +1,1 @@
+"""Two-player zero-sum games. A matrix holds the losses of the row player."""

@@ -1,0 +1,100 @@
+"""Bodies for the primitives of `arrays` in compiled code, as loops that LLVM vectorises.
+
+numba's own reductions and `exp` take one element at a time.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gtml_cli.engines import arrays
+
+# ln 2 in two parts. The first ends in zero bits, so its product with an exponent is exact.
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_LOG_OF_LEAST_NORMAL = -708.0
+
+
+def _decay(logs: Any, top: Any) -> Any:
+    """exp(x) = 2^k exp(r), with |r| <= ln(2) / 2 so that a short series is exact to rounding."""
+    result = np.empty(len(logs))
+    for i in range(len(logs)):
+        x = max(logs[i] - top, _LOG_OF_LEAST_NORMAL)
+        k = np.rint(x * (1 / math.log(2)))
+        r = (x - k * _LN2_HIGH) - k * _LN2_LOW
+        series = 0.0
+        for coefficient in _EXP_SERIES:
+            series = series * r + coefficient
+        two_to_k = np.int64((np.int32(k) + 1023) << 52).view(np.float64)
+        result[i] = series * two_to_k if x > _LOG_OF_LEAST_NORMAL else 0.0
+    return result
+
+
+def _largest(values: Any) -> Any:
+    a = b = c = d = values[0]
+    whole = len(values) & ~3
+    for i in range(0, whole, 4):
+        a, b = max(a, values[i]), max(b, values[i + 1])
+        c, d = max(c, values[i + 2]), max(d, values[i + 3])
+    for i in range(whole, len(values)):
+        a = max(a, values[i])
+    return max(max(a, b), max(c, d))
+
+
+def _total(values: Any) -> Any:
+    result = 0.0
+    for i in range(len(values)):
+        result += values[i]
+    return result
+
+
+def _dot(left: Any, right: Any) -> Any:
+    result = 0.0
+    for i in range(len(left)):
+        result += left[i] * right[i]
+    return result
+
+
+def _mix(weights: Any, rows: Any) -> Any:
+    result = np.zeros(rows.shape[1], rows.dtype)
+    for group in range(len(rows) // 4):
+        i = 4 * group
+        a, b, c, d = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+        for j in range(len(result)):
+            result[j] += (
+                a * rows[i, j] + b * rows[i + 1, j] + c * rows[i + 2, j] + d * rows[i + 3, j]
+            )
+    for i in range(len(rows) & ~3, len(rows)):
+        for j in range(len(result)):
+            result[j] += weights[i] * rows[i, j]
+    return result
+
+
+def _at_least(values: Any, floor: Any) -> Any:
+    places = np.empty(len(values), np.intp)
+    count = 0
+    for i in range(len(values)):
+        if values[i] >= floor:
+            places[count] = i
+            count += 1
+    return places[:count]
+
+
+def _store(target: Any, values: Any) -> None:
+    for i in range(len(values)):
+        target[i] = values[i]
+
+
+BODIES: dict[Callable[..., Any], Callable[..., Any]] = {
+    arrays.decay: _decay,
+    arrays.largest: _largest,
+    arrays.total: _total,
+    arrays.dot: _dot,
+    arrays.mix: _mix,
+    arrays.at_least: _at_least,
+    arrays.store: _store,
+}
+# Reordering these bodies' arithmetic would undo their care with rounding.
+KEEP_ORDER = {_decay}

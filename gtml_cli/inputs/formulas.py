@@ -1,0 +1,137 @@
+"""Formulas: Python expressions, parsed by Python but evaluated here, so they run no code."""
+
+import ast
+import re
+import warnings
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError, quoted, suggestion
+from gtml_cli.inputs.functions import CONSTANTS, FUNCTIONS, OPERATORS, describe
+from gtml_cli.inputs.numbers import exact_number
+
+_SYNTAX = (
+    *(ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Attribute, ast.Subscript, ast.Load),
+    *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.IfExp, ast.Call),
+    *OPERATORS,
+)
+_SLIPS = {
+    r"\^": "write ** for a power",
+    r"[“”‘’]": "use straight quotes",
+    r"(?<![<>=!])=(?!=)": "write == to compare",
+    r"&|\|": "write 'and' or 'or'",
+    r"\bis\b": "write == to compare",
+    r"[A-Za-z_]\.\d": 'write a label that is a number as name["1"]',
+    r"\b\d+[A-Za-z(]": "write * for a product",
+    r"^[^()]*(\([^()]*|\))$": "in a YAML list, put a formula that has a comma in quotes",
+}
+
+
+class Formula:
+    """A checked expression. If `exact`, 0.1 is the fraction 1/10; otherwise it is a float."""
+
+    def __init__(self, text: str, exact: bool = False) -> None:
+        limits.FORMULA_LENGTH.enforce(len(text))
+        self.text = text
+        self.names: set[str] = set()
+        self._exact = exact
+        self._source = " ".join(text.splitlines()).strip().replace("−", "-")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._tree = ast.parse(self._source, mode="eval").body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise self._malformed() from None
+        self._inspect(self._tree, 1)
+
+    def __call__(self, scope: Mapping[str, Any]) -> Any:
+        # Names are checked first, so that a branch not taken cannot hide a misspelling.
+        for name in sorted(self.names):
+            if name not in scope and name not in CONSTANTS:
+                raise self._error(f"unknown name {quoted(name)}; {suggestion(name, scope)}")
+        try:
+            return _evaluate(self._tree, {**CONSTANTS, **scope})
+        except InputError as error:
+            raise self._error(error.message) from None
+        except ZeroDivisionError:
+            raise self._error("it divides by zero") from None
+        except OverflowError:
+            raise self._error("its value is too large") from None
+        except ValueError:
+            raise self._error("it has no real value here") from None
+        except TypeError:
+            raise self._error("a function or operator got the wrong kind of value") from None
+
+    def _inspect(self, node: ast.AST, depth: int) -> None:
+        limits.FORMULA_DEPTH.enforce(depth)
+        children = list(ast.iter_child_nodes(node))
+        match node:
+            case ast.Call(ast.Name("col"), [ast.Constant(str(name))], []) | ast.Name(name):
+                self.names.add(name)
+                return
+            case ast.Call(ast.Name(name), _, []):
+                if name not in FUNCTIONS:
+                    hint = suggestion(name, FUNCTIONS)
+                    raise self._error(f"unknown function {quoted(name)}; {hint}")
+                children = children[1:]
+            case ast.Constant(bool() | str() | None):
+                pass
+            case ast.Constant(int() | float()):
+                literal = self._source.encode()[node.col_offset : node.end_col_offset].decode()
+                number = exact_number(literal)
+                node.value = number if self._exact else float(number)  # type: ignore[assignment]
+            case _ if isinstance(node, ast.Call | ast.Constant) or not isinstance(node, _SYNTAX):
+                raise self._malformed()
+        for child in children:
+            self._inspect(child, depth + 1)
+
+    def _malformed(self) -> InputError:
+        cures = (cure for slip, cure in _SLIPS.items() if re.search(slip, self._source))
+        cure = next(cures, "use numbers, names, arithmetic, comparisons and the listed functions")
+        return InputError(f"cannot read the formula {quoted(self.text)}; {cure}")
+
+    def _error(self, problem: str) -> InputError:
+        return InputError(f"in the formula {quoted(self.text)}: {problem}")
+
+
+def _evaluate(node: ast.expr, scope: Mapping[str, Any]) -> Any:
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.Name(name) | ast.Call(ast.Name("col"), [ast.Constant(str(name))]):
+            return scope[name]
+        case ast.List(items) | ast.Tuple(items):
+            return [_evaluate(item, scope) for item in items]
+        case ast.Attribute(holder, name):
+            return _member(_evaluate(holder, scope), name)
+        case ast.Subscript(holder, key):
+            return _member(_evaluate(holder, scope), _evaluate(key, scope))
+        case ast.UnaryOp(operator, operand):
+            return OPERATORS[type(operator)](_evaluate(operand, scope))
+        case ast.BinOp(left, operator, right):
+            return OPERATORS[type(operator)](_evaluate(left, scope), _evaluate(right, scope))
+        case ast.BoolOp(operator, operands):
+            combine = all if isinstance(operator, ast.And) else any
+            return combine(_evaluate(operand, scope) for operand in operands)
+        case ast.Compare(first, operators, rest):
+            values = [_evaluate(operand, scope) for operand in (first, *rest)]
+            return all(OPERATORS[type(op)](*values[i : i + 2]) for i, op in enumerate(operators))
+        case ast.IfExp(condition, then, otherwise):
+            return _evaluate(then if _evaluate(condition, scope) else otherwise, scope)
+        case ast.Call(ast.Name(name), arguments):
+            return FUNCTIONS[name](*(_evaluate(argument, scope) for argument in arguments))
+    raise AssertionError(f"{type(node).__name__} passed inspection")
+
+
+def _member(holder: Any, key: Any) -> Any:
+    """A mapping's entry or a list's item: never a Python attribute."""
+    if isinstance(key, float | Fraction) and key == int(key):
+        key = int(key)
+    if isinstance(holder, Mapping):
+        if str(key) not in holder:
+            raise InputError(f"unknown name {quoted(key)}; {suggestion(str(key), holder)}")
+        return holder[str(key)]
+    if isinstance(holder, list) and isinstance(key, int) and -len(holder) <= key < len(holder):
+        return holder[key]
+    raise InputError(f"{describe(holder)} has no part {quoted(key)}")

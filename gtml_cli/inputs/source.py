@@ -1,0 +1,88 @@
+"""A file or standard input, as bytes and as text."""
+
+import functools
+import io
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError
+
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_USUAL_PACKING_RATIO = 100
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # for messages
+    path: Path | None = None  # None is standard input
+
+    @staticmethod
+    def named(text: str, folder: Path) -> "Source":
+        if text == "-":
+            return Source("<stdin>")
+        path = folder / os.path.expanduser(text)
+        return Source(str(path), path)
+
+    def read(self) -> bytes:
+        """The content, unpacked if it is gzipped."""
+        try:
+            if self.path is not None and self.path.is_file():
+                limits.FILE_BYTES.enforce(self.path.stat().st_size, self.name)
+                content = self.path.read_bytes()
+            else:
+                content = _read_once(self)
+        except FileNotFoundError:
+            raise InputError(f"there is no file {self.name}; check the path") from None
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"cannot read {self.name}: {reason}") from None
+        return self._gunzip(content) if content.startswith(b"\x1f\x8b") else content
+
+    def _gunzip(self, packed: bytes) -> bytes:
+        import gzip
+        import zlib
+
+        limit = unpacking_limit(len(packed))
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit.most + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"damaged gzip data ({error}); pack it again", self.name) from None
+        limit.enforce(len(content), self.name)
+        return content
+
+
+@functools.cache
+def _read_once(source: Source) -> bytes:
+    """A pipe gives its content only once."""
+    if source.path is None:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("'-' reads standard input, but nothing is piped in")
+        content = sys.stdin.buffer.read(limits.FILE_BYTES.most + 1)
+    else:
+        with source.path.open("rb") as pipe:
+            content = pipe.read(limits.FILE_BYTES.most + 1)
+    limits.FILE_BYTES.enforce(len(content), source.name)
+    return content
+
+
+def unpacking_limit(packed_bytes: int) -> limits.Limit:
+    most = max(limits.UNPACKED_BYTES.most, _USUAL_PACKING_RATIO * packed_bytes)
+    if most > limits.FILE_BYTES.most:
+        return limits.FILE_BYTES
+    return limits.UNPACKED_BYTES._replace(most=most)
+
+
+def encoding_of(content: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    if found["encoding"] is None:
+        raise InputError("this is not a text file that gtml can read; save it as UTF-8", name)
+    return found["encoding"]
+
+
+def decode(content: bytes, name: str) -> str:
+    return content.decode(encoding_of(content, name), errors="replace")

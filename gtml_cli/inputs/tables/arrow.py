@@ -1,0 +1,108 @@
+"""What pyarrow reads: Parquet, and the bulk of large text files."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError
+from gtml_cli.inputs.numbers import is_word
+from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.tables.layout import Layout, Record
+from gtml_cli.inputs.tables.table import Column, Table
+
+_MISSING = ["", "?", "NA", "NaN", "nan"]
+
+
+def bulk_columns(
+    content: bytes,
+    encoding: str,
+    delimiter: str,
+    decimal: str | None,
+    layout: Layout,
+    sample: list[list[str]],
+) -> list[Column] | None:
+    """The columns, or None for anything out of the ordinary, which `csv` then reads or refuses."""
+    from pyarrow import csv
+
+    if decimal is None and delimiter == ";" and b"." in content:
+        return None
+    names = [str(place) for place in range(layout.width)]
+    types = {
+        name: pa.string() if any(is_word(row[place]) for row in sample[:3]) else pa.float64()
+        for place, name in enumerate(names)
+    }
+    if layout.header and not layout.header[0]:
+        types["0"] = pa.string()
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(content),
+            csv.ReadOptions(
+                column_names=names,
+                skip_rows=layout.first_line - 1,
+                encoding="utf8" if encoding == "ascii" else encoding,
+                # Each block costs a little for every column.
+                block_size=max(2**20, layout.width * 2**11),
+            ),
+            csv.ParseOptions(delimiter=delimiter, newlines_in_values=False),
+            csv.ConvertOptions(
+                column_types=types, null_values=_MISSING, decimal_point=decimal or "."
+            ),
+            memory_pool=pa.system_memory_pool(),
+        )
+    except (pa.ArrowException, UnicodeError):
+        return None
+    columns = [_column(column) for column in table.columns]
+    return columns if table.column(0).null_count == 0 and _is_ordinary(columns) else None
+
+
+def _is_ordinary(columns: list[Column]) -> bool:
+    """No sign of an open quote, a comment or an empty row, which pyarrow would take as data."""
+    for place, cells in enumerate(columns):
+        if isinstance(cells, list):
+            text = "".join(cells)
+            if any(mark in text for mark in '"\r\n'):
+                return False
+            if place == 0 and any(not cell or cell[0] == "#" for cell in cells):
+                return False
+    return True
+
+
+def parquet_table(content: bytes, name: str, options: ReadOptions) -> Table:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.py_buffer(content))
+        limits.MATRIX_CELLS.enforce(file.metadata.num_rows * file.metadata.num_columns, name)
+        table = file.read()
+        # pandas stores its index last; a CSV file would have it first, under no name.
+        saved = json.loads((table.schema.metadata or {}).get(b"pandas", b"{}"))
+        index = [column for column in saved.get("index_columns", []) if isinstance(column, str)]
+        order = sorted(range(table.num_columns), key=lambda i: table.column_names[i] not in index)
+        table = table.select(order)
+        columns = [_column(column) for column in table.columns]
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"cannot read this Parquet file ({error}); save it again", name) from None
+
+    def records() -> Iterator[Record]:
+        for row, cells in enumerate(zip(*map(_text, table.columns), strict=True), 1):
+            yield Record(row, list(cells))
+
+    header = ["" if column in index else column for column in table.column_names]
+    return Table(name, header, columns, records, options.decimal)
+
+
+def _column(column: Any) -> Column:
+    if pa.types.is_float32(column.type):  # its 0.1 means 1/10, as in any other file
+        column = column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_float64(column.type) or pa.types.is_integer(column.type):
+        numbers: Column = column.to_numpy().astype(float, copy=False)
+        return numbers
+    return _text(column)
+
+
+def _text(column: Any) -> list[str]:
+    strings = column if pa.types.is_string(column.type) else column.cast(pa.string())
+    return [(cell or "").strip() for cell in strings.to_pylist()]

@@ -1,0 +1,107 @@
+"""Text in columns. The `csv` module defines what a file means; pyarrow only speeds up big ones."""
+
+import csv
+import functools
+import io
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError
+from gtml_cli.inputs.numbers import decimal_mark, is_number
+from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.source import encoding_of
+from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout
+from gtml_cli.inputs.tables.table import Table, text_columns
+
+SPACES = " "
+# Below this, importing pyarrow costs more than it saves.
+BULK_BYTES = 2**20
+_SAMPLE_CHARACTERS = 2000
+
+
+def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
+    encoding = encoding_of(content, name)
+
+    def lines() -> Iterable[str]:
+        return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
+
+    delimiter = options.delimiter or _find_delimiter(lines(), options.decimal)
+    records = functools.partial(_records, delimiter=delimiter, name=name)
+    head = list(itertools.islice(records(lines()), HEAD_ROWS))
+    layout = find_layout(head, name, options.header, spaced=delimiter == SPACES)
+
+    columns, decimal = None, options.decimal
+    if len(content) >= BULK_BYTES:
+        from gtml_cli.inputs.tables.arrow import bulk_columns
+
+        if len(content) > limits.MATRIX_CELLS.most:
+            limits.MATRIX_CELLS.enforce((content.count(b"\n") - HEAD_ROWS) * layout.width, name)
+        sample = [record.cells for record in layout.body(head)]
+        decimal = decimal or decimal_mark(itertools.chain.from_iterable(sample))[0]
+        columns = bulk_columns(content, encoding, delimiter, decimal, layout, sample)
+    return Table(
+        name,
+        layout.header,
+        columns or text_columns(layout, records(lines())),
+        lambda: layout.body(records(lines())),
+        decimal,
+        delimiter,
+        layout.notes,
+    )
+
+
+def _records(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
+    if delimiter == SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            if any(cells := list(map(str.strip, row))):
+                yield Record(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        message = f'a quote is unclosed or misplaced ({error}); close it, or double it as ""'
+        raise InputError(message, name, line) from None
+
+
+def _find_delimiter(lines: Iterable[str], decimal: str | None) -> str:
+    """The mark that splits the first rows most evenly; a comma if nothing splits them."""
+    kept = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
+    sample = [line[:_SAMPLE_CHARACTERS] for line in itertools.islice(kept, HEAD_ROWS)]
+    # Titles are at the top, so the lower rows decide.
+    sample = sample[len(sample) // 3 :]
+    marks = ["\t", ";", ",", "|"]
+    if decimal == "," and not any('"' in line for line in sample):
+        marks.remove(",")
+    splits = {mark: [_split(line, mark) for line in sample] for mark in [*marks, SPACES]}
+    best = max(marks, key=lambda mark: _evenness(splits[mark]))
+    if _numeric_rows(splits[SPACES], best) > _numeric_rows(splits[best], ""):
+        return SPACES
+    return best if _evenness(splits[best]) else "," if "," in marks else ";"
+
+
+def _split(line: str, mark: str) -> list[str]:
+    text = line.replace("\t", " ").strip() if mark == SPACES else line.rstrip("\r\n")
+    cells = next(csv.reader([text], delimiter=mark, skipinitialspace=True))
+    # A line that was cut short may end in half a cell.
+    return cells[: min(len(cells) - 1, 20)] or cells if len(line) == _SAMPLE_CHARACTERS else cells
+
+
+def _evenness(rows: list[list[str]]) -> int:
+    return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
+
+
+def _numeric_rows(rows: list[list[str]], rival_mark: str) -> int:
+    """How many rows split into numbers, after a label that does not hold the rival's mark."""
+
+    def is_numeric(first: str = "", *rest: str) -> bool:
+        fits = is_number(first) or not rival_mark or rival_mark not in first
+        return fits and any(map(is_number, rest))
+
+    def is_clean(cells: list[str]) -> bool:
+        return all(is_number(cell) or not any(map(is_number, cell.split())) for cell in cells)
+
+    return sum(is_numeric(*cells) and is_clean(cells[1:]) for cells in rows)

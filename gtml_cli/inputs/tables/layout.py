@@ -1,0 +1,206 @@
+"""Where a table sits among a file's rows: titles and comments above, a header, empty margins."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gtml_cli.errors import InputError, counted, quoted
+from gtml_cli.inputs.numbers import is_number, is_word
+
+HEAD_ROWS = 40
+# Names that people and programs give to a column that only names or counts the rows.
+INDEX_NAME = re.compile(
+    r"#|unnamed: 0|\.\.\.1|index|id|row|rows|rownames?|name|label|strategy|action|player|agent"
+    r"|t|time|round|step|period|day|week|month|year|date|.*\\.*",
+    re.IGNORECASE,
+)
+
+
+class Record(NamedTuple):
+    """A row that is not empty, its cells stripped."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class Layout:
+    file: str
+    first_line: int  # of the data
+    header: list[str] | None
+    left: int  # empty columns before the table
+    width: int
+    notes: list[str] = field(default_factory=list)
+
+    def body(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The rows of data, each with exactly the table's cells."""
+        left, right = self.left, self.left + self.width
+        for line, cells in records:
+            if line < self.first_line or is_comment(cells, right):
+                continue
+            if len(cells) < right or any(cells[right:]) or any(cells[:left]):
+                raise _ragged(self.file, Record(line, cells), self.width, left)
+            yield Record(line, cells[left:right])
+
+
+def find_layout(head: list[Record], file: str, header: bool | None, spaced: bool) -> Layout:
+    """From a file's first rows. `spaced` says that spaces split them, prose included."""
+    rows = [record for record in head if not record.cells[0].startswith("#")] or head
+    if not rows:
+        raise InputError("there is no data in this file", file)
+    typical = _typical(rows)
+    rows = [record for record in head if not is_comment(record.cells, _span(typical))] or head
+    start = 0
+    while start < len(rows) - 1 and _is_title(rows[start], rows[start + 1 :], typical, spaced):
+        start += 1
+    first, *rest = rows[start:]
+
+    alike = [record for record in (first, *rest) if len(record.cells) == len(typical.cells)]
+    left = min(_margin(record) for record in alike or rows)
+    right = max(_span(record) for record in alike or rows)
+    layout = Layout(file, first.line, None, left, right - left)
+    above = [record for record in head if record.line < first.line]
+    body = [record.cells[left:] for record in rest]
+    if header is not False and _lacks_corner(first.cells, body, layout.width):
+        layout.header = ["", *first.cells]
+    else:
+        cells = next(layout.body([first]), first).cells
+        is_header = _is_header(cells, body, layout) if header is None else header
+        if names := _commented_header(above, layout.width, header, is_header and not header):
+            layout.header = names
+            above.pop()
+        elif is_header:
+            layout.header = cells
+            layout.first_line += 1
+    if layout.header is not None and len(first.cells) < layout.width:
+        layout.first_line += 1
+    if above:
+        lines = f"{counted(len(above), 'line')} above the table in {file}"
+        layout.notes.append(f"Skipped {lines}, from {quoted(' '.join(above[0].cells).strip())}.")
+    return layout
+
+
+def is_comment(cells: list[str], width: int) -> bool:
+    """A row of the table's own width may start with a label such as #1."""
+    return cells[0].startswith("#") and (
+        len(cells) != width or cells[0].startswith("# ") or (width > 1 and not any(cells[1:]))
+    )
+
+
+def is_counter(cells: Sequence[str], starts: tuple[int, ...] = (0, 1)) -> bool:
+    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in starts)
+
+
+def _typical(rows: list[Record]) -> Record:
+    """The fullest row of the commonest length, among those that look like data."""
+    data = [record for record in rows if _is_mostly_numbers(record.cells)] or rows
+    length = Counter(len(record.cells) for record in data).most_common(1)[0][0]
+    return max((record for record in data if len(record.cells) == length), key=_span)
+
+
+def _is_mostly_numbers(cells: list[str]) -> bool:
+    cells = cells[:HEAD_ROWS]
+    return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+
+
+def _margin(record: Record) -> int:
+    return next(place for place, cell in enumerate(record.cells) if cell)
+
+
+def _span(record: Record) -> int:
+    return len(record.cells) - next(n for n, cell in enumerate(reversed(record.cells)) if cell)
+
+
+def _is_wordy(cells: Sequence[str]) -> bool:
+    return not any(map(is_number, cells)) and any(map(is_word, cells))
+
+
+def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool) -> bool:
+    """Whether a row above the data is free text. In doubt it is not, and fails as a row."""
+    first, *others = filled = [cell for cell in record.cells if cell]
+    left, right = _margin(typical), _span(typical)
+    if _margin(record) > left or (not is_word(first) and _is_mostly_numbers(filled)):
+        return False
+    next_full = next((row for row in below if _span(row) == right), typical)
+    header_follows = _is_wordy(next_full.cells) and not _is_wordy(typical.cells)
+    is_prose = spaced or any(" " in cell for cell in filled)
+    if _span(record) == right:
+        return header_follows and next_full is below[0] and is_prose
+    if header_follows:
+        return True
+    if _lacks_corner(record.cells, [row.cells for row in below], right):
+        return False
+    if not others:
+        return True
+    labelled = is_word(typical.cells[left])
+    return is_prose and (any(map(is_word, others)) or not labelled)
+
+
+def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
+    """R, and columns lined up by eye, leave out the header's cell above the row labels."""
+    if len(cells) != width - 1 or not body or not all(row and row[0] for row in body):
+        return False
+    labels = [row[0] for row in body]
+    if _is_wordy(labels):
+        return _is_wordy(cells) or is_counter(cells)
+    return _is_wordy(cells) and is_counter(labels) and not any(" " in cell for cell in cells)
+
+
+def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
+    if not body:
+        return _is_wordy(cells)
+    if not cells[0]:
+        return True
+    labelled = len(cells) > 1 and _is_wordy([row[0] for row in body if row])
+    names = cells[1:] if labelled else cells
+    if _is_wordy(names) or (len(cells) > 1 and INDEX_NAME.fullmatch(cells[0]) and not labelled):
+        return True
+    if word := next(filter(is_word, names), None):
+        raise InputError(
+            f"{quoted(word)} is not a number, but others in its row are; correct it, or pass "
+            "--header if this line names the columns",
+            layout.file,
+            layout.first_line,
+        )
+    if labelled and INDEX_NAME.fullmatch(cells[0]) and is_counter(names):
+        return True
+    if len(names) > 1 and is_counter(names):
+        _doubt_counter(names, [row[labelled:] for row in body], layout)
+    return False
+
+
+def _doubt_counter(cells: list[str], body: list[list[str]], layout: Layout) -> None:
+    """0, 1, 2, ... is how pandas names columns, and also a fair first row of whole numbers."""
+    below = [cell for row in body for cell in row[:HEAD_ROWS]]
+    decimals = sum("." in cell or "," in cell for cell in below)
+    if decimals == len(below) or (len(cells) > 2 and decimals > len(below) / 2):
+        raise InputError(
+            "this line counts upward, so it may name the columns or be data; "
+            "pass --header or --no-header",
+            layout.file,
+            layout.first_line,
+        )
+    if len(cells) > 2 or len(body) == len(cells):
+        layout.notes.append(
+            f"Line {layout.first_line} of {layout.file} counts upward and was read as data; "
+            "pass --header if it names the columns."
+        )
+
+
+def _commented_header(
+    above: list[Record], width: int, asked: bool | None, has_own: bool
+) -> list[str] | None:
+    """numpy.savetxt writes its header as a comment: `# a,b,c`."""
+    if asked is not None or has_own or not above or not above[-1].cells[0].startswith("# "):
+        return None
+    names = [above[-1].cells[0][2:], *above[-1].cells[1:]]
+    fits = len(names) == width > 1 and all(name and " " not in name for name in names)
+    return names if fits else None
+
+
+def _ragged(file: str, record: Record, width: int, left: int) -> InputError:
+    found = counted(len(record.cells) - (0 if any(record.cells[:left]) else left), "cell")
+    message = f"this row has {found}, but the others have {width}; make every row the same length"
+    return InputError(f"{message} (or see --delimiter and --decimal)", file, record.line)

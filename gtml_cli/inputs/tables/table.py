@@ -1,0 +1,110 @@
+"""A table whose columns are typed only when a command says what it needs of them."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError, quoted
+from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_missing
+from gtml_cli.inputs.tables.layout import Layout, Record
+
+Numbers = NDArray[np.float64]
+# Text, or numbers where a bulk reader has already parsed them.
+Column = Sequence[str] | Numbers
+
+
+@dataclass
+class Table:
+    file: str
+    header: list[str] | None
+    columns: list[Column]
+    # Reads the rows again as text, for a line number or for a number's exact digits.
+    records: Callable[[], Iterator[Record]]
+    stated_decimal: str | None = None
+    delimiter: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.columns or self.height == 0:
+            raise InputError("there are no rows of numbers in this file", self.file)
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0])
+
+    def text(self, column: int) -> Sequence[str]:
+        cells = self.columns[column]
+        if isinstance(cells, np.ndarray):
+            return [record.cells[column] for record in self.records()]
+        return cells
+
+    def numbers(self, column: int) -> Numbers:
+        """NaN where a cell is missing. A word or an infinite number is an error."""
+        cells = self.columns[column]
+        numbers = cells if isinstance(cells, np.ndarray) else self._plain_numbers(cells)
+        if numbers is not None and not (np.abs(numbers) > limits.LARGEST_NUMBER).any():
+            return numbers
+        cells = self.text(column)
+        parsed = dict.fromkeys(cells, np.nan)
+        for cell in parsed:
+            if not is_missing(cell):
+                parsed[cell] = float(self.exact(cell, column, functools.partial(cells.index, cell)))
+        return np.array([parsed[cell] for cell in cells])
+
+    def exact(self, cell: str, column: int, row: Callable[[], int]) -> Fraction:
+        decimal = self._decimal
+        try:
+            return exact_number(cell, decimal)
+        except InputError as error:
+            raise self.error(error.message, row(), column) from None
+
+    def record(self, row: int) -> Record:
+        return next(itertools.islice(self.records(), row, None))
+
+    def error(self, problem: str, row: int, column: int) -> InputError:
+        name = quoted(self.header[column]) if self.header and self.header[column] else column + 1
+        return InputError(f"in column {name}, {problem}", self.file, self.record(row).line)
+
+    def _plain_numbers(self, cells: Sequence[str]) -> Numbers | None:
+        """The quick way, for a column that `float` reads just as `exact_number` would."""
+        text = "\n".join(cells)
+        if not text.isascii() or "_" in text:
+            return None
+        if self._decimal == ",":
+            if "." in text:
+                return None
+            cells = [cell.replace(",", ".") for cell in cells]
+        try:
+            return np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            return None
+
+    @functools.cached_property
+    def _decimal(self) -> str:
+        if self.stated_decimal:
+            return self.stated_decimal
+        mark, undecided = decimal_mark(
+            cell for cells in self.columns if not isinstance(cells, np.ndarray) for cell in cells
+        )
+        # Commas between cells go with decimal points; only semicolons suggest a point groups.
+        if undecided and self.delimiter != "," and ("," in undecided or self.delimiter == ";"):
+            raise InputError(
+                f"{quoted(undecided)} may have decimals or a thousands separator; "
+                "pass --decimal . or --decimal ,",
+                self.file,
+                next(record.line for record in self.records() if undecided in record.cells),
+            )
+        return mark or "."
+
+
+def text_columns(layout: Layout, records: Iterator[Record]) -> list[Column]:
+    most_rows = limits.MATRIX_CELLS.most // layout.width
+    rows = [record.cells for record in itertools.islice(layout.body(records), most_rows + 1)]
+    limits.MATRIX_CELLS.enforce(len(rows) * layout.width, layout.file)
+    return list(zip(*rows, strict=True))

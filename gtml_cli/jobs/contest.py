@@ -1,0 +1,134 @@
+"""The two sides of `gtml mw`, set up from its spec."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gtml_cli import limits
+from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.experts import opponents
+from gtml_cli.engines.experts.learner import Learner, Scale, loss_scale, make_learner
+from gtml_cli.engines.experts.rules import rule_named
+from gtml_cli.errors import InputError, counted, under
+from gtml_cli.jobs.distributions import Outcomes
+from gtml_cli.jobs.games import Game, labels_for, load_game, load_matrix, origin
+from gtml_cli.jobs.optimum import Optimum, find_optimum
+from gtml_cli.specs.mw import DEFAULT_ROUNDS, OPPONENTS, Moves, MwSpec
+
+
+@dataclass
+class Contest:
+    title: str
+    subject: str
+    notes: list[str]
+    actions: list[str]
+    rounds: int
+    scale: Scale
+    learner: Learner
+    opponent: opponents.Opponent
+    reference: Floats  # what KL is measured from
+    game: Game | None = None
+    optimum: Optimum | None = None
+
+
+def game_contest(spec: MwSpec) -> Contest:
+    game = load_game(spec)
+    moves = spec.opponent.sequence if isinstance(spec.opponent, Moves) else []
+    rounds = spec.rounds or len(moves) or DEFAULT_ROUNDS
+    scale, learner = _learner(spec, game.losses, game.rows, rounds, game.notes)
+    with under("opponent"):
+        script = _script(spec, game)
+    optimum = find_optimum(game)
+
+    unit_game = scale.to_unit(game.losses)
+    if script is not None:
+        opponent = opponents.sequence(unit_game, script)
+    elif spec.opponent == "minimax":
+        opponent = opponents.sequence(unit_game, optimum.strategies.column[None])
+    elif spec.opponent == "self":
+        eta = None if _stated_rate(spec) is None else learner.tuning.eta
+        rival = make_learner(learner.rule, np.ones(len(game.columns)), rounds, eta, spec.alpha)
+        opponent = opponents.rival(unit_game, rival)
+    else:
+        opponent = opponents.best_response(unit_game)
+    return Contest(
+        *(game.title, game.subject, game.notes, game.rows, rounds, scale, learner, opponent),
+        *(optimum.strategies.row, game, optimum),
+    )
+
+
+def stream_contest(spec: MwSpec) -> Contest:
+    matrix = load_matrix(spec)
+    length, width = matrix.values.shape
+    rounds = spec.rounds or length
+    if rounds > length:
+        message = f"the stream has only {counted(length, 'row')}; ask for no more rounds than that"
+        raise InputError(message, key=("rounds",))
+    losses = matrix.values[:rounds]
+    actions = labels_for("columns", spec.columns, matrix.columns, width)
+    scale, learner = _learner(spec, losses, actions, rounds, matrix.notes)
+    unit_losses = scale.to_unit(losses)
+    best = np.zeros(width)
+    best[first_best(unit_losses.sum(axis=0))] = 1
+    subject = f"a stream of {length:,} x {width:,} losses{origin(spec)}"
+    opponent = opponents.stream(unit_losses)
+    return Contest(
+        spec.title or "", subject, matrix.notes, actions, rounds, scale, learner, opponent, best
+    )
+
+
+def first_best(totals: Floats) -> int:
+    """The first action whose total loss is least, however the sums were rounded."""
+    return int((totals <= totals.min() * (1 + 1e-12)).argmax())
+
+
+def rates_in_user_units(spec: MwSpec, contest: Contest) -> dict[str, Any]:
+    """`beta` and `eta` such that stating either one repeats the run; None for one not taken."""
+    rule, tuning = contest.learner
+    eta = _stated_rate(spec)
+    if eta is None and rule.tuned_rate is not None:
+        eta = rule.from_unit_rate(tuning.eta, *contest.scale)
+    if eta is None or "beta" in spec.unused_keys():
+        return {"beta": None, "eta": eta}
+    return {"beta": math.exp(-eta) if spec.beta == "auto" else spec.beta, "eta": eta}
+
+
+def _stated_rate(spec: MwSpec) -> float | None:
+    if spec.beta != "auto":
+        return -math.log(spec.beta)
+    return None if spec.eta == "auto" else spec.eta
+
+
+def _learner(
+    spec: MwSpec, losses: Floats, actions: list[str], rounds: int, notes: list[str]
+) -> tuple[Scale, Learner]:
+    rule = rule_named(spec.rule)
+    scale = loss_scale(losses, rule)
+    if (abs(scale.low) + scale.span) * rounds > limits.LARGEST_NUMBER:
+        message = f"the total loss could pass {limits.LARGEST_NUMBER:g}; rescale the numbers"
+        raise InputError(message, key=(spec.matrix_key,))
+    with under("prior"):
+        prior = Outcomes(actions, "action", notes).distribution(
+            spec.prior, "the prior", ("uniform",)
+        )
+    eta = _stated_rate(spec)
+    if eta is not None:
+        eta = rule.to_unit_rate(eta, *scale)
+    return scale, make_learner(rule, prior, rounds, eta, spec.alpha)
+
+
+def _script(spec: MwSpec, game: Game) -> Floats | None:
+    """The opponent's strategies, a row a round, if the spec fixes them."""
+    columns = Outcomes(game.columns, "column", game.notes)
+    if spec.opponent in ("best-response", "minimax", "self"):
+        return None
+    if not isinstance(spec.opponent, Moves):
+        return columns.distribution(spec.opponent, "the opponent", OPPONENTS)[None]
+    limits.MATRIX_CELLS.enforce(len(spec.opponent.sequence) * max(game.losses.shape))
+    strategies = []
+    for place, move in enumerate(spec.opponent.sequence):
+        with under("sequence", place):
+            strategies.append(columns.distribution(move, "a move in the sequence"))
+    return np.array(strategies)

@@ -1,0 +1,67 @@
+"""A spec's matrix, with its labels and its sign."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from gtml_cli.engines.arrays import Floats
+from gtml_cli.errors import InputError, counted, under
+from gtml_cli.inputs.matrix import ExactEntries, Matrix, distinct_labels
+from gtml_cli.inputs.source import Source
+from gtml_cli.specs.game import GameSpec
+
+
+@dataclass
+class Game:
+    """Engines minimise, so payoffs are held as negative losses. `sign` turns a value back."""
+
+    losses: Floats
+    exact_entries: Callable[[], ExactEntries] | None  # as the user gave them
+    sign: int
+    rows: list[str]
+    columns: list[str]
+    title: str
+    subject: str
+    notes: list[str]
+
+    def exact_losses(self) -> ExactEntries | None:
+        if self.exact_entries is None:
+            return None
+        entries = self.exact_entries()
+        return entries if self.sign > 0 else [[-entry for entry in row] for row in entries]
+
+
+def load_game(spec: GameSpec) -> Game:
+    matrix = load_matrix(spec)
+    height, width = matrix.values.shape
+    sign = -1 if spec.matrix_key == "payoffs" else 1
+    rows = labels_for("rows", spec.rows, matrix.rows, height)
+    columns = labels_for("columns", spec.columns, matrix.columns, width)
+    subject = f"{height:,} x {width:,} {spec.matrix_key}{origin(spec)}"
+    losses = matrix.values
+    losses *= sign
+    title = spec.title or matrix.title or ""
+    return Game(losses, matrix.exact, sign, rows, columns, title, subject, matrix.notes)
+
+
+def load_matrix(spec: GameSpec) -> Matrix:
+    if not isinstance(spec.matrix, Source):
+        from gtml_cli.inputs.matrix_cells import matrix_from_cells
+
+        return matrix_from_cells(spec.matrix, spec.matrix_key, spec.parameters or {})
+    from gtml_cli.inputs.matrix_files import read_matrix
+
+    with under(spec.matrix_key):
+        return read_matrix(spec.matrix, spec.read_options, as_payoffs=spec.matrix_key == "payoffs")
+
+
+def origin(spec: GameSpec) -> str:
+    return f" from {spec.matrix.name}" if isinstance(spec.matrix, Source) else ""
+
+
+def labels_for(
+    key: str, given: list[str] | None, read: Sequence[str] | None, count: int
+) -> list[str]:
+    if given is not None and len(given) != count:
+        found = f"{key} has {counted(len(given), 'name')}"
+        raise InputError(f"{found}, but the matrix has {count} {key}; give one each", key=(key,))
+    return given or distinct_labels(read, count)

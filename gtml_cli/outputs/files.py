@@ -1,0 +1,64 @@
+"""Output files, written whole or not at all."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from gtml_cli.errors import InputError
+
+
+@contextlib.contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Turns a failure to write into a message."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cure = "check that its folder exists, is writable and has room"
+        raise InputError(f"cannot write {path}: {error.strerror or error}; {cure}") from None
+
+
+def write_stdout(text: str) -> None:
+    unwritten = memoryview(text.encode(sys.stdout.encoding, "backslashreplace"))
+    with writing("stdout"):
+        while unwritten:  # an unbuffered pipe may take only a part
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        sys.stdout.buffer.flush()
+
+
+@contextlib.contextmanager
+def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
+    """A draft beside `path`, which takes its place only if the block ends well.
+
+    `inputs` are the paths and descriptors that the run reads, and must not overwrite.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".gtml-{os.urandom(6).hex()}.part")
+    with writing(path):
+        if target.exists():
+            _check_replaceable(path, inputs)
+        file = draft.open("xb")
+    try:
+        yield file
+        with writing(path):
+            file.close()
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    finally:
+        with contextlib.suppress(OSError):
+            file.close()
+        draft.unlink(missing_ok=True)
+
+
+def _check_replaceable(path: Path, inputs: Iterable[Path | int]) -> None:
+    if not (path.is_file() and os.access(path, os.W_OK)):
+        raise InputError(f"{path} is not a file that can be replaced; choose another name")
+    for source in inputs:
+        if os.path.exists(source) and os.path.samestat(os.stat(source), path.stat()):
+            raise InputError(f"{path} is an input of this run; choose another name")

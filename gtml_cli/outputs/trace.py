@@ -1,0 +1,112 @@
+"""Every step of a run, written as it comes. A distribution is a column a label: `weights.rock`."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from gtml_cli.outputs.files import writing
+from gtml_cli.outputs.json_text import json_line
+from gtml_cli.report import Labelled, OnBlock, Steps
+
+# Parquet keeps notes in memory on every row group, so the groups must be few.
+_GROUP_BYTES = 2**26
+
+
+@contextlib.contextmanager
+def tracing(file: BinaryIO, suffix: str, name: str) -> Iterator[OnBlock]:
+    writer = {".csv": _Csv, ".jsonl": _JsonLines, ".parquet": _Parquet}[suffix](file)
+
+    def on_block(steps: Steps) -> None:
+        with writing(name):
+            writer.write(steps)
+
+    try:
+        yield on_block
+    except BaseException:
+        writer.abandon()
+        raise
+    with writing(name):
+        writer.finish()
+
+
+class _Writer:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, steps: Steps) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        self._file.flush()
+
+    def abandon(self) -> None:
+        pass
+
+
+class _JsonLines(_Writer):
+    def write(self, steps: Steps) -> None:
+        self._file.write(b"".join(map(json_line, steps.rows())))
+
+
+class _Csv(_Writer):
+    _started = False
+
+    def write(self, steps: Steps) -> None:
+        import pyarrow as pa
+        from pyarrow import csv
+
+        text = pa.BufferOutputStream()
+        table = _as_arrow(steps)
+        plain = not any(mark in name for name in table.column_names for mark in ',"\r\n')
+        options = csv.WriteOptions(not self._started, quoting_header="none" if plain else "needed")
+        csv.write_csv(table, text, options)
+        self._file.write(text.getvalue())
+        self._started = True
+
+
+class _Parquet(_Writer):
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self._writer: Any = None
+        self._waiting: list[Any] = []
+        self._waiting_bytes = 0
+
+    def write(self, steps: Steps) -> None:
+        self._waiting.append(_as_arrow(steps))
+        self._waiting_bytes += 8 * len(steps) * self._waiting[-1].num_columns
+        if self._waiting_bytes >= _GROUP_BYTES:
+            self._write_group()
+
+    def finish(self) -> None:
+        if self._waiting:
+            self._write_group()
+        self._writer.close()
+        super().finish()
+
+    def abandon(self) -> None:
+        with contextlib.suppress(OSError):
+            if self._writer is not None:
+                self._writer.close()
+
+    def _write_group(self) -> None:
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        group, self._waiting, self._waiting_bytes = pa.concat_tables(self._waiting), [], 0
+        self._writer = self._writer or parquet.ParquetWriter(
+            self._file, group.schema, use_dictionary=False, write_statistics=False
+        )
+        self._writer.write_table(group, row_group_size=len(group))
+
+
+def _as_arrow(steps: Steps) -> Any:
+    import pyarrow as pa
+
+    columns: dict[str, Any] = {}
+    for name, column in steps.columns.items():
+        if isinstance(column, Labelled):
+            names = (f"{name}.{label}" for label in column.labels)
+            columns.update(zip(names, column.values.T.copy(), strict=True))
+        else:
+            columns[name] = pa.nulls(len(steps), pa.float64()) if column is None else column
+    return pa.table(columns)

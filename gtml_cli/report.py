@@ -1,0 +1,181 @@
+"""What a job returns: its fields, checks and notes, and what to show and draw."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtml_cli import __version__
+
+Numbers: TypeAlias = NDArray[Any]
+
+
+class Labelled(NamedTuple):
+    """Values whose last axis runs over `labels`: one distribution, or one a step."""
+
+    labels: Sequence[str]
+    values: Numbers
+
+    @staticmethod
+    def from_dict(by_label: Mapping[str, float]) -> "Labelled":
+        return Labelled(list(by_label), np.array(list(by_label.values())))
+
+    def as_dict(self) -> dict[str, float]:
+        return dict(zip(self.labels, self.values.tolist(), strict=True))
+
+
+# None is a field that does not apply to this run.
+StepColumn: TypeAlias = Numbers | Labelled | None
+
+
+@dataclass
+class Steps:
+    """Rows of a run, stored by column. The first column numbers them."""
+
+    columns: dict[str, StepColumn]
+    expected: int | None = None  # in the whole run, if that is known
+
+    def __len__(self) -> int:
+        return len(self.numbers(next(iter(self.columns))))
+
+    def numbers(self, name: str) -> Numbers:
+        column = self.columns[name]
+        assert column is not None
+        return column.values if isinstance(column, Labelled) else column
+
+    def map(self, change: Callable[[str], Numbers]) -> "Steps":
+        """Steps with these columns and labels, and the numbers that `change` gives for a name."""
+        columns: dict[str, StepColumn] = {}
+        for name, column in self.columns.items():
+            if isinstance(column, Labelled):
+                columns[name] = Labelled(column.labels, change(name))
+            else:
+                columns[name] = None if column is None else change(name)
+        return Steps(columns, self.expected)
+
+    def take(self, rows: Numbers) -> "Steps":
+        return self.map(lambda name: self.numbers(name)[rows])
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        cells = [self._cells(column) for column in self.columns.values()]
+        return (dict(zip(self.columns, row, strict=True)) for row in zip(*cells, strict=True))
+
+    def _cells(self, column: StepColumn) -> list[Any]:
+        if isinstance(column, Labelled):
+            return [dict(zip(column.labels, row, strict=True)) for row in column.values.tolist()]
+        return [None] * len(self) if column is None else column.tolist()
+
+
+OnBlock: TypeAlias = Callable[[Steps], None]
+
+
+class Check(NamedTuple):
+    """A guarantee, value <= bound, as it stands on this run."""
+
+    name: str
+    value: float
+    bound: float
+    holds: bool
+
+
+class Expectation(NamedTuple):
+    formula: str
+    holds: bool
+
+
+class Shares(NamedTuple):
+    """Distributions over the same things, for the terminal. The first gets bars."""
+
+    noun: str
+    labels: Sequence[str]
+    columns: Mapping[str, Numbers]
+    exact: Sequence[str] | None = None  # the first column as fractions
+
+
+class SideBySide(NamedTuple):
+    tables: Sequence[Shares]
+
+
+class Lines(NamedTuple):
+    """Series over steps, and bounds on them, which may run off the top."""
+
+    x_label: str
+    y_label: str
+    x: Numbers
+    series: Mapping[str, Numbers]
+    bounds: Mapping[str, Numbers] = {}
+    log_x: bool = False
+
+    def y_range(self) -> tuple[float, float]:
+        """Room for the series, and for where their bounds end if that leaves the series legible."""
+        values = np.concatenate(list(self.series.values()))
+        values = values[np.isfinite(values)]
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+        for bound in self.bounds.values():
+            low = min(low, 0.0)
+            if bound[-1] < low + 10 * (high - low):
+                high = max(high, 1.2 * float(bound[-1]))
+        return low, high
+
+
+class HeatMap(NamedTuple):
+    entry_label: str
+    entries: Numbers
+    rows: Labelled
+    columns: Labelled
+
+
+# A string is a paragraph.
+Section: TypeAlias = str | SideBySide | Lines | Steps
+Panel: TypeAlias = Lines | HeatMap
+
+
+@dataclass
+class Report:
+    title: str
+    subject: str  # what was read
+    fields: dict[str, Any]
+    checks: list[Check]
+    notes: list[str]
+    sections: list[Section]
+    panels: list[Panel]
+    trajectory: Steps | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    command: str = ""
+    expectations: list[Expectation] = field(default_factory=list)
+
+    @property
+    def holds(self) -> bool:
+        verdicts: list[Check | Expectation] = [*self.checks, *self.expectations]
+        return all(verdict.holds for verdict in verdicts)
+
+    def as_dict(self, with_trajectory: bool = True) -> dict[str, Any]:
+        result = {
+            "command": self.command,
+            "version": __version__,
+            **self.fields,
+            "settings": self.settings,
+            "notes": self.notes,
+            "checks": [check._asdict() for check in self.checks],
+            "expectations": [expectation._asdict() for expectation in self.expectations],
+        }
+        if with_trajectory and self.trajectory is not None:
+            result["trajectory"] = list(self.trajectory.rows())
+        return result
+
+
+def number_text(number: float, digits: int = 6) -> str:
+    """A number for people: `digits` significant digits, but never rounding its whole part."""
+    if math.isfinite(number) and 10 ** (digits - 1) <= abs(number) < 1e15:
+        return f"{number:.0f}"
+    mantissa, _, exponent = f"{number + 0.0:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def heaviest(weights: Numbers, count: int) -> list[int]:
+    """The places of the `count` largest weights, largest first."""
+    places: list[int] = np.argsort(-weights, kind="stable")[:count].tolist()
+    return places

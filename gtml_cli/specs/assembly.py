@@ -1,0 +1,159 @@
+"""A Spec from its layers: the file, then `--set`, then flags. Errors name the one at fault."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError, KeyPath, quoted, suggestion
+from gtml_cli.inputs.documents import Document, read_documents
+from gtml_cli.inputs.source import Source, decode
+from gtml_cli.specs.base import Spec
+
+_SPEC_SUFFIXES = {".yaml", ".yml", ".json"}
+_SNIFFED_BYTES = 4096
+
+
+class Assembly:
+    def __init__(self, model: type[Spec]) -> None:
+        self.spec_file: Source | None = None
+        self._model = model
+        self._values: dict[str, Any] = {}
+        self._document: Document | None = None
+        self._overrides: dict[KeyPath, str] = {}  # to how the user wrote each
+
+    def add_file(self, source: Source) -> None:
+        """A spec, or a bare data file for the command's main key."""
+        if not self._is_spec(source):
+            self._override((self._model.main_key,), str(source.path or "-"), "FILE")
+            return
+        content = source.read()
+        limits.SPEC_BYTES.enforce(len(content), source.name)
+        documents = read_documents(decode(content, source.name), source.name)
+        if not documents:
+            raise InputError("this spec is empty; `gtml examples` has some to copy", source.name, 1)
+        if len(documents) > 1:
+            line = documents[1].line_of(())
+            raise InputError("a second document starts here; keep one a file", source.name, line)
+        self.spec_file, document = source, documents[0]
+        if isinstance(document.data, str):
+            raise InputError(
+                "a spec is made of `key: value` lines", source.name, document.line_of(())
+            )
+        self._document = document
+        is_bare = isinstance(document.data, list)
+        self._values = {self._model.main_key: document.data} if is_bare else dict(document.data)
+
+    def add_assignment(self, assignment: str) -> None:
+        """`a.b=value`. A list's items count from 0, and null removes a key."""
+        path, equals, text = assignment.partition("=")
+        name, *parts = re.sub(r"\[(\d+)\]", r".\1", path.strip()).split(".")
+        if not (equals and name):
+            raise InputError(f"--set takes key=value, not {quoted(assignment)}")
+        name, label = name.replace("-", "_"), f"--set {path}"
+        value = None if text in ("", "null") else self._parsed(name, text, label)
+        self._override((name, *parts), value, label)
+
+    def add_flag(self, name: str, value: str | bool | list[str]) -> None:
+        label = "--" + name.replace("_", "-")
+        if self._overrides.get((name,)) == "FILE":
+            raise InputError(f"{label} and the data file both give {name}; keep one")
+        if isinstance(value, list):  # assertions add up: a flag must not silence the spec's own
+            earlier = self._values.get(name) or []
+            kept = earlier if isinstance(earlier, list) else [earlier]
+            self._values[name] = [*kept, *value]
+            self._overrides |= {
+                (name, str(i)): label for i in range(len(kept), len(kept) + len(value))
+            }
+        else:
+            self._override((name,), self._parsed(name, str(value), label), label)
+
+    def build(self) -> Spec:
+        """Raises errors that name a key; `locate` gives them their place."""
+        for name in self._values:
+            if name not in self._model.model_fields:
+                raise InputError(self._unknown_key(name), key=(name,))
+        values = {name: value for name, value in self._values.items() if value is not None}
+        try:
+            return self._model.model_validate(values, context=self._folders())
+        except InputError as error:
+            if error.key and str(error.key[0]) not in error.message:
+                error.message = f"{error.key[0]}: {error.message}"
+            raise
+
+    def locate(self, error: InputError) -> InputError:
+        if error.file is not None or not error.key:
+            return error
+        path = tuple(map(str, error.key))
+        for changed, label in reversed(self._overrides.items()):
+            if path[: len(changed)] == changed or (
+                path == changed[: len(path)] and not self._document
+            ):
+                message = error.message.removeprefix(f"{path[0]}: ")
+                return InputError(message if label == "FILE" else f"{label}: {message}")
+        if self.spec_file is None or self._document is None:
+            return error
+        key = error.key[isinstance(self._document.data, list) :]
+        return InputError(error.message, self.spec_file.name, self._document.line_of(key))
+
+    def _is_spec(self, source: Source) -> bool:
+        suffixes = Path(source.name.lower().removesuffix(".gz")).suffix
+        if source.path is not None and suffixes:
+            return suffixes in _SPEC_SUFFIXES
+        # Only ASCII marks matter here, so the bytes without their zeros do for any encoding.
+        head = source.read()[:_SNIFFED_BYTES].replace(b"\0", b"").decode("ascii", "ignore")
+        keys = "|".join(self._model.model_fields)
+        starts_as_yaml = r"\A(\s*#.*\n)*\s*(---|\{|\[\s*\[|- *\[|\w+:\s*(\[|\n\s*-))"
+        return re.search(rf"{starts_as_yaml}|^\s*({keys}):(\s|$)", head, re.MULTILINE) is not None
+
+    def _parsed(self, name: str, text: str, label: str) -> Any:
+        nested = name in self._model.model_fields and self._model.kind_of(name).nested
+        if not (nested and text.lstrip().startswith(("[", "{"))):
+            return text
+        try:
+            return read_documents(text, None)[0].data
+        except InputError as error:
+            raise InputError(f"{label}: {error.message}") from None
+
+    def _override(self, path: tuple[str, ...], value: Any, label: str) -> None:
+        if path[0] in self._model.synonyms:
+            for name in self._model.synonyms:
+                earlier = self._overrides.get((name,), "")
+                if not earlier or earlier.startswith("--set") != label.startswith("--set"):
+                    self._values.pop(name, None)
+        self._values = _replaced(self._values, path, value, label)
+        self._overrides.pop(path, None)
+        self._overrides[path] = label
+
+    def _folders(self) -> Mapping[str, Path]:
+        """A path from the spec is relative to the spec, and any other to the working directory."""
+        if self.spec_file is None or self.spec_file.path is None:
+            return {}
+        folder = self.spec_file.path.parent if self.spec_file.path.is_file() else Path()
+        return {name: folder for name in self._values if (name,) not in self._overrides}
+
+    def _unknown_key(self, name: str) -> str:
+        meant_for = self._values.get("command") or self._model.name
+        if meant_for != self._model.name:
+            return (
+                f"{self._model.name} has no key {quoted(name)}; this spec is for gtml {meant_for}"
+            )
+        return f"unknown key {quoted(name)}; {suggestion(name, self._model.model_fields)}"
+
+
+def _replaced(holder: Any, path: tuple[str, ...], value: Any, label: str) -> Any:
+    if not path:
+        return value
+    part, rest = path[0], path[1:]
+    if isinstance(holder, list):
+        if not (part.isdecimal() and len(part) < 10 and int(part) < len(holder)):
+            raise InputError(
+                f"{label}: this list has items 0 to {len(holder) - 1}, not {quoted(part)}"
+            )
+        place = int(part)
+        return [*holder[:place], _replaced(holder[place], rest, value, label), *holder[place + 1 :]]
+    limits.YAML_DEPTH.enforce(len(path))
+    mapping = dict(holder) if isinstance(holder, dict) else {}
+    mapping[part] = _replaced(mapping.get(part), rest, value, label)
+    return mapping
