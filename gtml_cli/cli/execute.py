@@ -1,12 +1,11 @@
 """One run: assemble the spec, open the outputs, run the job, and put out its report."""
 
 import sys
-from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from gtml_cli import jobs
+from gtml_cli.cli.flags import Request
 from gtml_cli.errors import InputError, quoted, suggestion, under
 from gtml_cli.inputs.source import Source
 from gtml_cli.outputs.files import replacing, write_stdout, writing
@@ -22,13 +21,8 @@ _STDIN = 0
 _STDOUT = Path("-")
 
 
-def execute(
-    model: type[Spec],
-    file: str | None,
-    assignments: Sequence[str],
-    flags: Mapping[str, Any],
-    as_json: bool,
-) -> int:
+def execute(request: Request) -> int:
+    model, file, assignments, flags, as_json = request
     assembly = Assembly(model)
     try:
         if file is not None:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 
@@ -10,12 +10,22 @@ from gtml_cli.specs.base import Spec
 from gtml_cli.specs.values import FORMULAS, SWITCH
 
 
-def command_for(model: type[Spec]) -> Callable[..., int]:
-    def command(file: str | None, assignments: list[str] | None, json: bool, **flags: Any) -> int:
-        from gtml_cli.cli.execute import execute
+class Request(NamedTuple):
+    """A command line, parsed and not yet run."""
 
+    model: type[Spec]
+    file: str | None
+    assignments: list[str]
+    flags: dict[str, Any]
+    as_json: bool
+
+
+def command_for(model: type[Spec]) -> Callable[..., Request]:
+    def command(
+        file: str | None, assignments: list[str] | None, json: bool, **flags: Any
+    ) -> Request:
         given = {name: value for name, value in flags.items() if value is not None}
-        return execute(model, file, assignments or [], given, json)
+        return Request(model, file, assignments or [], given, json)
 
     file_help = f"A spec (.yaml, .yml, .json), a data file of {model.main_key}, or - for stdin."
     set_help = "Set any key, as in parameters.cost=3; null removes one. Repeatable."

@@ -59,12 +59,16 @@ def _dispatch(arguments: Sequence[str]) -> int:
     from gtml_cli.cli.app import build_app
 
     try:
-        code = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
+        outcome = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "gtml"
         raise InputError(f"{error.format_message()} (see {command} --help)") from None
-    return int(code or 0)
+    if outcome is None or isinstance(outcome, int):
+        return outcome or 0
+    from gtml_cli.cli.execute import execute
+
+    return execute(outcome)
 
 
 def _fail(error: InputError, code: int, arguments: Sequence[str]) -> int:

@@ -28,7 +28,8 @@ def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, float]:
     shares = decay(logs, top)
     mass = total(shares)
     log_mass = np.log(mass)
-    return Weights(shares * (1 / mass), logs - top - log_mass), top + log_mass
+    shares *= 1 / mass
+    return Weights(shares, logs - top - log_mass), top + log_mass
 
 
 @compilable

@@ -2,15 +2,17 @@
 
 import functools
 import io
+import math
 import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import charset_normalizer
+
 from gtml_cli import limits
 from gtml_cli.errors import InputError
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _USUAL_PACKING_RATIO = 100
 
 
@@ -76,13 +78,22 @@ def unpacking_limit(packed_bytes: int) -> limits.Limit:
 
 
 def encoding_of(content: bytes, name: str) -> str:
-    import chardet
-
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
-    if found["encoding"] is None:
+    """UTF-8, UTF-16 or cp1252: whichever the whole of `content` is valid in."""
+    # Validity alone tells these three apart. The library's scoring of how natural the text looks
+    # misreads short files, so it gets a single character to score and no threshold to fail.
+    found = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        language_threshold=math.inf,
+    ).best()
+    if found is None:
         raise InputError("this is not a text file that gtml can read; save it as UTF-8", name)
-    return found["encoding"]
+    return found.encoding.replace("utf_8", "utf_8_sig")
 
 
 def decode(content: bytes, name: str) -> str:
-    return content.decode(encoding_of(content, name), errors="replace")
+    return content.decode(encoding_of(content, name))

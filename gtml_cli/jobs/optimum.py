@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gtml_cli.engines.games.exact import ExactSolution
 
 LP_TOLERANCE = 1e-9
+_TINY_CELLS = 100
 
 
 class Optimum(NamedTuple):
@@ -34,14 +35,15 @@ def find_optimum(game: Game, tolerance: float = LP_TOLERANCE, exact: bool | None
             raise InputError("a cell of the matrix is irrational; leave out exact", key=("exact",))
         game.notes.append("A cell of the matrix is irrational, so the answer is not in fractions.")
 
-    # Exact pivots are slow, so they get as good a start as floats can give.
-    strategies = solve_zero_sum(game.losses, min(tolerance, LP_TOLERANCE) if entries else tolerance)
     if entries is None:
+        strategies = solve_zero_sum(game.losses, tolerance)
         return Optimum(strategies, value_bounds(game.losses, strategies))
 
     from gtml_cli.engines.games.exact import exact_bounds, solve_exactly
 
-    solution = solve_exactly(entries, strategies)
+    # Exact pivots are slow, so all but tiny games get as good a start as floats can give.
+    guess = solve_zero_sum(game.losses) if game.losses.size > _TINY_CELLS else None
+    solution = solve_exactly(entries, guess)
     lower, upper = exact_bounds(entries, solution.row, solution.column)
     bounds = Bounds(float(lower), float(upper), float(upper - lower), float(np.ptp(game.losses)))
     strategies = Strategies(np.array(solution.row, float), np.array(solution.column, float))

@@ -58,7 +58,9 @@ class _Csv(_Writer):
         text = pa.BufferOutputStream()
         table = _as_arrow(steps)
         plain = not any(mark in name for name in table.column_names for mark in ',"\r\n')
-        options = csv.WriteOptions(not self._started, quoting_header="none" if plain else "needed")
+        options = csv.WriteOptions(
+            include_header=not self._started, quoting_header="none" if plain else "needed"
+        )
         csv.write_csv(table, text, options)
         self._file.write(text.getvalue())
         self._started = True

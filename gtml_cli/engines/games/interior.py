@@ -4,6 +4,7 @@ With p, q the strategies, it follows p z = q s = mu to 0, where z = M q - lower 
 s = upper - p M are the slacks of the rows and the columns.
 """
 
+import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,7 +16,10 @@ from gtml_cli.engines.games.search import Search
 
 _MOST_STEPS = 80
 _STALLED_STEPS = 6
-_REGULARISATION = 1e-8
+_WARM_SPREAD = 0.01
+# Damping keeps the equations solvable. It shrinks with the gap, or it would swamp the entries in
+# play where those are far smaller than the range.
+_DAMPING, _DAMPING_OVER_GAP = 1e-8, 0.01
 _SUBSTITUTION_BLOCK = 64
 
 
@@ -28,34 +32,45 @@ class _Point(NamedTuple):
     upper: float
 
 
-def solve_by_interior_point(losses: Floats, tolerance: float) -> Strategies:
+def solve_by_interior_point(
+    losses: Floats, tolerance: float, near: Strategies | None = None
+) -> Strategies:
     """The best strategies met on the way, whether or not they reach the tolerance."""
     if losses.shape[0] > losses.shape[1]:  # the normal equations have a row for each row
-        column, row = solve_by_interior_point(-losses.T, tolerance)
+        mirrored = near and Strategies(near.column, near.row)
+        column, row = solve_by_interior_point(-losses.T, tolerance, mirrored)
         return Strategies(row, column)
 
     search = Search(losses, tolerance)
-    game, (p, q) = search.game, search.best
-    margin = search.upper - search.lower
-    lower, upper = search.lower - margin, search.upper + margin
-    point = _Point(p, q, game @ q - lower, upper - p @ game, lower, upper)
+    game, point = search.game, _first_point(search, near)
     stalled = 0
     for _ in range(_MOST_STEPS):
         if search.done() or stalled == _STALLED_STEPS:
             break
-        gap = search.upper - search.lower
+        gap = search.gap
         try:
             with np.errstate(all="raise", under="ignore"):
-                point = _step(game, point)
+                point = _step(game, point, min(_DAMPING, _DAMPING_OVER_GAP * gap))
         except (np.linalg.LinAlgError, FloatingPointError):
             break
         search.offer(Strategies(point.p / point.p.sum(), point.q / point.q.sum()))
-        stalled = stalled + 1 if search.upper - search.lower > 0.9 * gap else 0
+        stalled = stalled + 1 if search.gap > 0.9 * gap else 0
     return search.best
 
 
-def _step(game: Floats, at: _Point) -> _Point:
-    direction = _newton_solver(game, at)
+def _first_point(search: Search, near: Strategies | None) -> _Point:
+    """A start with room around it, in proportion to how far from optimal it is."""
+    p, q = uniform = search.best
+    if near is not None:
+        p, q = (side + _WARM_SPREAD * even for side, even in zip(near, uniform, strict=True))
+        p, q = p / p.sum(), q / q.sum()
+    row_losses, column_losses = search.offer(Strategies(p, q))
+    lower, upper = search.lower - search.gap, search.upper + search.gap
+    return _Point(p, q, row_losses - lower, upper - column_losses, lower, upper)
+
+
+def _step(game: Floats, at: _Point, damping: float) -> _Point:
+    direction = _newton_solver(game, at, damping)
     pairs = len(at.p) + len(at.q)
     mu = (at.p @ at.z + at.q @ at.s) / pairs
 
@@ -82,10 +97,10 @@ def _advance(at: _Point, move: _Point, share: float) -> _Point:
     )
 
 
-def _newton_solver(game: Floats, at: _Point) -> Callable[[Floats, Floats], _Point]:
+def _newton_solver(game: Floats, at: _Point, damping: float) -> Callable[[Floats, Floats], _Point]:
     """Factor the system once; the result maps wanted changes of p z and q s to a direction."""
-    column_weights = 1 / (at.s / at.q + _REGULARISATION)
-    solve = _normal_solver(game, column_weights, at.z / at.p + _REGULARISATION)
+    column_weights = 1 / (at.s / at.q + damping)
+    solve = _normal_solver(game, column_weights, at.z / at.p + damping)
 
     # The two bounds border the normal equations, one for each simplex constraint.
     border = np.column_stack([game @ column_weights, np.ones(len(at.p))])
@@ -109,20 +124,23 @@ def _newton_solver(game: Floats, at: _Point) -> Callable[[Floats, Floats], _Poin
 
 
 def _normal_solver(game: Floats, weights: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
-    """Solves (M diag(weights) M' + diag(diagonal)) x = b.
-
-    numpy has no triangular solve, and scipy's costs more to import than most games take to
-    solve, so this substitutes a block at a time.
-    """
+    """Solves (M diag(weights) M' + diag(diagonal)) x = b."""
     scaled = game * np.sqrt(weights)
     normal = scaled @ scaled.T
     del scaled
     # The relative term covers the rounding of the product, which could make it indefinite.
     np.fill_diagonal(normal, normal.diagonal() * (1 + 1e-14) + diagonal)
-    if len(normal) <= _SUBSTITUTION_BLOCK:
-        return lambda side: np.linalg.solve(normal, side)
+    if len(normal) > _SUBSTITUTION_BLOCK:
+        with contextlib.suppress(np.linalg.LinAlgError):
+            return _substitution(np.linalg.cholesky(normal.T))
+    return lambda side: np.linalg.solve(normal, side)
 
-    factor = np.linalg.cholesky(normal.T)
+
+def _substitution(factor: Floats) -> Callable[[Floats], Floats]:
+    """Solves L L' x = b, a block at a time.
+
+    numpy has no triangular solve, and scipy's costs more to import than most games take to solve.
+    """
     starts = range(0, len(factor), _SUBSTITUTION_BLOCK)
     blocks = [slice(start, start + _SUBSTITUTION_BLOCK) for start in starts]
     inverses = [np.linalg.inv(factor[block, block]) for block in blocks]

@@ -1,5 +1,6 @@
 """The best strategies that any method has offered so far, and whether they are good enough."""
 
+import functools
 import math
 
 import numpy as np
@@ -15,23 +16,35 @@ _FINEST_GAP = 1e-15
 
 
 class Search:
-    """Holds the game at unit size. The two bounds stand alone, so each keeps its own best."""
+    """Works on the game at unit size. The two bounds stand alone, so each keeps its own best.
 
-    def __init__(self, losses: Floats, tolerance: float) -> None:
-        low, high = float(losses.min()), float(losses.max())
-        self._span, exponent = math.frexp(high - low)
-        self.game: Floats = np.subtract(losses, exact_offset(low, high), order="C")
-        np.ldexp(self.game, -exponent, out=self.game)
+    `extremes` is any array with the game's least and greatest entries, if a short one is at hand.
+    """
+
+    def __init__(self, losses: Floats, tolerance: float, extremes: Floats | None = None) -> None:
+        extremes = losses if extremes is None else extremes
+        low, high = float(extremes.min()), float(extremes.max())
+        offset = exact_offset(low, high)
+        self._shifted = losses - offset if offset else losses
+        self._span, self._exponent = math.frexp(high - low)
         self.tolerance = tolerance
         self.lower, self.upper = -math.inf, math.inf
         rows, columns = losses.shape
         self.best = Strategies(np.full(rows, 1 / rows), np.full(columns, 1 / columns))
-        self.offer(self.best)
+
+    @functools.cached_property
+    def game(self) -> Floats:
+        return self._to_unit(self._shifted)
+
+    @property
+    def gap(self) -> float:
+        return self.upper - self.lower
 
     def offer(self, strategies: Strategies) -> tuple[Floats, Floats]:
         """Keep either strategy if it is the best yet. Returns each row's and column's loss."""
         row, column = strategies
-        row_losses, column_losses = self.game @ column, row @ self.game
+        row_losses = self._to_unit(self._shifted @ column)
+        column_losses = self._to_unit(row @ self._shifted)
         if (upper := float(column_losses.max())) < self.upper:
             self.upper, self.best = upper, self.best._replace(row=row)
         if (lower := float(row_losses.min())) > self.lower:
@@ -40,15 +53,19 @@ class Search:
 
     def within_tolerance(self) -> bool:
         # The margin leaves room for the rounding of whoever checks the answer.
-        return self.upper - self.lower <= 0.99 * self.tolerance * self._span
+        return self.gap <= 0.99 * self.tolerance * self._span
 
     def done(self) -> bool:
         if not self.within_tolerance():
             return False
-        gap = self.upper - self.lower
-        needed_stake = gap / (self.tolerance * _RANGE_OVER_STAKE)
-        if gap <= _FINEST_GAP or abs(self.upper) >= needed_stake:
+        needed_stake = self.gap / (self.tolerance * _RANGE_OVER_STAKE)
+        if self.gap <= _FINEST_GAP or abs(self.upper) >= needed_stake:
             return True
-        row, column = self.best
-        in_play = self.game[row > 0]
-        return bool(row[row > 0] @ np.abs(in_play, out=in_play) @ column >= needed_stake)
+        return bool(self.best.row @ np.abs(self.game) @ self.best.column >= needed_stake)
+
+    def _to_unit(self, numbers: Floats) -> Floats:
+        """Scaling by a power of two rounds nothing."""
+        if self._exponent < -1000:  # its inverse is beyond float64
+            return np.asarray(np.ldexp(numbers, -self._exponent), order="C")
+        scaled: Floats = np.multiply(numbers, 2.0**-self._exponent, order="C")
+        return scaled

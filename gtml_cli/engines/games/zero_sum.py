@@ -6,10 +6,10 @@ from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.bounds import Strategies
 from gtml_cli.engines.games.double_oracle import cheapest, grow_subgame
 from gtml_cli.engines.games.halpern import descend
+from gtml_cli.engines.games.highs import Nonzeros, solve_by_highs
 from gtml_cli.engines.games.interior import solve_by_interior_point
 from gtml_cli.engines.games.polish import polished
 from gtml_cli.engines.games.search import Search
-from gtml_cli.engines.games.simplex import solve_by_simplex
 
 _SMALL_CELLS = 2500
 _SPARSE_SHARE = 0.02
@@ -25,19 +25,31 @@ def solve_zero_sum(losses: Floats, tolerance: float = 1e-9) -> Strategies:
     array([0.25, 0.75])
     """
     losses = np.asarray(losses, dtype=np.float64)
-    if saddle := _saddle_point(losses):
-        return saddle
+    if strategies := _if_sparse(losses, tolerance) or _saddle_point(losses):
+        return strategies
     search = Search(losses, tolerance)
-    suits_simplex = (
-        losses.size <= _SMALL_CELLS or np.count_nonzero(losses) <= _SPARSE_SHARE * losses.size
-    )
-    first_methods = [_simplex] if suits_simplex else [_double_oracle, _guessed_supports]
-    for method in [*first_methods, _interior_point]:
+    is_small = losses.size <= _SMALL_CELLS
+    first_methods = [_simplex] if is_small else [_double_oracle, _guessed_supports]
+    for method in [*first_methods, _interior_point, _interior_point_about_value]:
         if not search.done():
             method(search)
-    if not (suits_simplex or search.within_tolerance()):
+    if not (is_small or search.within_tolerance()):
         _simplex(search)
     return polished(search)
+
+
+def _if_sparse(losses: Floats, tolerance: float) -> Strategies | None:
+    # A few rows tell most dense games at a glance.
+    sample = losses[:: len(losses) // 8 + 1]
+    if losses.size <= _SMALL_CELLS or np.count_nonzero(sample != 0) > sample.size / 4:
+        return None
+    nonzeros = Nonzeros.of(losses)
+    if len(nonzeros.values) > _SPARSE_SHARE * losses.size:
+        return None
+    search = Search(losses, tolerance, extremes=np.append(nonzeros.values, 0.0))
+    if strategies := solve_by_highs(nonzeros, "ipx"):
+        search.offer(strategies)
+    return strategies if search.done() else None
 
 
 def _saddle_point(losses: Floats) -> Strategies | None:
@@ -50,15 +62,14 @@ def _saddle_point(losses: Floats) -> Strategies | None:
 
 
 def _simplex(search: Search) -> None:
-    if strategies := solve_by_simplex(search.game):
+    if strategies := solve_by_highs(Nonzeros.of(search.game), "simplex"):
         search.offer(strategies)
 
 
 def _double_oracle(search: Search) -> None:
-    game = search.game
-    rows = cheapest(game.max(axis=1) + game.mean(axis=1), _FIRST_SUBGAME)
-    columns = cheapest(-game.min(axis=0) - game.mean(axis=0), _FIRST_SUBGAME)
-    grow_subgame(search, rows, columns, most_cells=(max(game.shape) / 4) ** 2)
+    row_losses, column_losses = search.offer(search.best)
+    rows, columns = cheapest(row_losses, _FIRST_SUBGAME), cheapest(-column_losses, _FIRST_SUBGAME)
+    grow_subgame(search, rows, columns, most_cells=(max(search.game.shape) / 4) ** 2)
 
 
 def _guessed_supports(search: Search) -> None:
@@ -66,7 +77,7 @@ def _guessed_supports(search: Search) -> None:
     if not search.done():
         row_losses, column_losses = search.offer(rough)
         rows, columns = _widened(rough.row, row_losses), _widened(rough.column, -column_losses)
-        grow_subgame(search, rows, columns, most_cells=0.6 * search.game.size)
+        grow_subgame(search, rows, columns, most_cells=0.6 * search.game.size, start=rough)
 
 
 def _widened(strategy: Floats, costs: Floats) -> Indices:
@@ -77,3 +88,8 @@ def _widened(strategy: Floats, costs: Floats) -> Indices:
 
 def _interior_point(search: Search) -> None:
     search.offer(solve_by_interior_point(search.game, search.tolerance))
+
+
+def _interior_point_about_value(search: Search) -> None:
+    """Entries that crowd around a value far from 0 are told apart better without it."""
+    search.offer(solve_by_interior_point(search.game - search.lower, search.tolerance))

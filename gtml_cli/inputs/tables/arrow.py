@@ -50,12 +50,16 @@ def bulk_columns(
             csv.ConvertOptions(
                 column_types=types, null_values=_MISSING, decimal_point=decimal or "."
             ),
-            memory_pool=pa.system_memory_pool(),
         )
     except (pa.ArrowException, UnicodeError):
         return None
+    has_gaps = table.column(0).null_count > 0
+    pool = pa.default_memory_pool()
+    pool.release_unused()  # it would keep the parser's scratch space, twice the table's size
     columns = [_column(column) for column in table.columns]
-    return columns if table.column(0).null_count == 0 and _is_ordinary(columns) else None
+    del table
+    pool.release_unused()
+    return columns if not has_gaps and _is_ordinary(columns) else None
 
 
 def _is_ordinary(columns: list[Column]) -> bool:
@@ -98,7 +102,7 @@ def _column(column: Any) -> Column:
     if pa.types.is_float32(column.type):  # its 0.1 means 1/10, as in any other file
         column = column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_float64(column.type) or pa.types.is_integer(column.type):
-        numbers: Column = column.to_numpy().astype(float, copy=False)
+        numbers: Column = column.to_numpy().astype(float)
         return numbers
     return _text(column)
 

@@ -1,0 +1,1 @@
+"""gtml beside its peers. Run it with `make bench`."""

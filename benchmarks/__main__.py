@@ -1,0 +1,136 @@
+"""Prints the tables of docs/benchmarks.md."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.games import FAMILIES
+from benchmarks.measure import Entry, best_process, fastest, process
+
+# No method was tuned on games from this seed.
+SEED = 2027
+GTML = [sys.executable, "-m", "gtml_cli"]
+NASHPY_SCRIPT = """
+import nashpy, numpy
+losses = numpy.array([[0.5, 1, 0], [0, 0.5, 1], [1, 0, 0.5]])
+print(*next(nashpy.Game(-losses).support_enumeration()))
+"""
+
+
+def heading(*names):
+    print("\n| " + " | ".join(names) + " |\n" + "| --- " * len(names) + "|")
+
+
+def compare(work, ours, theirs):
+    ratio = theirs.seconds / ours.seconds
+    times = f"{ours.seconds:.3g} | {theirs.label} | {theirs.seconds:.3g} | {ratio:.3g}x"
+    print(f"| {work} | {times} | {ours.megabytes:.0f} / {theirs.megabytes:.0f} |", flush=True)
+    return ratio
+
+
+def race(label, contestant, peers, **work):
+    ours = fastest([Entry("gtml", sys.executable, contestant)], work | {"seed": SEED})
+    return compare(label, ours, fastest(peers, work | {"seed": SEED}))
+
+
+def lp_peers(python):
+    no_crossover = {"run_crossover": "off", "ipm_optimality_tolerance": 1e-10}
+    methods = {
+        "IPX": {"solver": "ipx"},
+        "IPX, no crossover": {"solver": "ipx", **no_crossover},
+        "dual simplex": {"solver": "simplex"},
+        "primal simplex": {"solver": "simplex", "simplex_strategy": 4},
+        "HiPO": {"solver": "hipo", "presolve": "off", **no_crossover},
+    }
+    entries = [
+        Entry(f"HiGHS {name}", python, "highs", {"form": form, "options": options})
+        for name, options in methods.items()
+        for form in ("minimax", "packing")
+    ]
+    return [*entries, Entry("QuantEcon", python, "quantecon_minmax")]
+
+
+def solve(python):
+    ratios = [
+        race(family, "gtml_solve", lp_peers(python), family=family, n=1000, tolerance=1e-9)
+        for family in FAMILIES
+    ]
+    finite = [ratio for ratio in ratios if np.isfinite(ratio)]
+    mean = statistics.geometric_mean(finite)
+    print(f"| **geometric mean of these {len(finite)}** | | | | **{mean:.3g}x** | |")
+
+
+def rough(python):
+    accuracies = [1e-2, 1e-3, 3e-4, 1e-4, 1e-5]
+    peers = [Entry("OR-Tools PDLP", python, "pdlp", {"accuracy": each}) for each in accuracies]
+    race("uniform, gap 1e-4", "gtml_solve", peers, family="uniform", n=1000, tolerance=1e-4)
+
+
+def exact(python):
+    race("exact, 60 a side", "gtml_exact", [Entry("Gambit", python, "gambit_exact")], n=60)
+
+
+def mw(python):
+    for peer in (
+        Entry("QuantEcon fictitious play", python, "quantecon_fictitious_play"),
+        Entry("numpy loop", python, "numpy_mw"),
+    ):
+        race("1e6 rounds, 100 a side", "gtml_mw", [peer], family="uniform", n=100, rounds=10**6)
+
+
+def startup(python):
+    command = [*GTML, "solve", "configs/rps.yaml"]
+    ours = best_process("gtml", command, lambda output: "Value 1/2" in output)
+    script = [python, "-c", NASHPY_SCRIPT]
+    theirs = best_process("Nashpy", script, lambda output: output.count("0.3333") == 6)
+    compare("whole process, `rps`", ours, theirs)
+
+
+def whole_processes():
+    heading("whole process", "seconds", "peak MB")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # Written by another process: a child's peak memory would include this one's.
+        subprocess.run([sys.executable, "-m", "benchmarks.games", name, str(SEED)], check=True)
+        commands = [
+            *(f"solve {file}" for file in ("1000.npy", "1000.csv", "4000.npy", "4000.csv")),
+            "solve 100.npy --method mw --json",
+            "mw 100.npy",
+            *(f"mw 100.npy --rounds {rounds} --json" for rounds in ("1e6", "1e7")),
+            *(
+                f"mw 10.npy --rounds {rounds} --trace t.{kind}"
+                for kind in ("csv", "parquet", "jsonl")
+                for rounds in ("1e6", "1e7")
+            ),
+        ]
+        process([*GTML, "mw", str(folder / "10.npy"), "--rounds", "1e6"])  # fills the cache
+        for command in commands:
+            words = [str(folder / word) if "." in word else word for word in command.split()]
+            # Exit 0 means that the run's own checks held.
+            result = best_process("gtml", [*GTML, *words], bool, runs=1 if "1e7" in command else 3)
+            print(
+                f"| `gtml {command}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True
+            )
+
+
+RACES = {part.__name__: part for part in (solve, rough, exact, mw, startup)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", required=True, help="the Python that has the peers")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(RACES)}, processes")
+    arguments = parser.parse_args()
+    parts = arguments.parts or [*RACES, "processes"]
+    if unknown := set(parts) - {*RACES, "processes"}:
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    if races := [RACES[part] for part in parts if part in RACES]:
+        heading("work", "gtml s", "fastest peer", "peer s", "ratio", "peak MB, gtml / peer")
+        for run in races:
+            run(arguments.peers)
+    if "processes" in parts:
+        whole_processes()
