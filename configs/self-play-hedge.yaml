@@ -12,4 +12,4 @@ opponent: self
 rule: hedge
 eta: 1/4
 prior: [1/2, 1/4, 1/4]   # from the equilibrium itself, nobody would move
-rounds: 1000
+rounds: 2000

@@ -57,9 +57,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
     import typer
 
     from gtml_cli.cli.app import build_app
+    from gtml_cli.outputs.files import writing
 
     try:
-        outcome = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
+        with writing("stdout"):
+            outcome = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "gtml"

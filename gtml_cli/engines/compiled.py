@@ -2,10 +2,12 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Block = TypeVar("Block")
 
 # Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
@@ -31,7 +33,7 @@ def _compile(loop: Callable[..., Any]) -> Any:
     # numba reads its cache folder once, as it wraps the function.
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return numba.njit(cache=folder is not None, **_OPTIONS)(loop)
+        return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(loop)
     finally:
         numba.config.CACHE_DIR = usual_folder
 
@@ -39,6 +41,17 @@ def _compile(loop: Callable[..., Any]) -> Any:
 def compile_loop(loop: Function) -> Function:
     """`loop` as machine code, compiled once and then loaded from the user's cache folder."""
     return cast(Function, _compile(loop))
+
+
+def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Makes each block while the caller uses the last: compiled loops free the interpreter."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as worker:
+        pending = deque(worker.submit(next, blocks, None) for _ in range(2))
+        while (block := pending.popleft().result()) is not None:
+            pending.append(worker.submit(next, blocks, None))
+            yield block
 
 
 @functools.cache

@@ -37,8 +37,7 @@ def load_game(spec: GameSpec) -> Game:
     rows = labels_for("rows", spec.rows, matrix.rows, height)
     columns = labels_for("columns", spec.columns, matrix.columns, width)
     subject = f"{height:,} x {width:,} {spec.matrix_key}{origin(spec)}"
-    losses = matrix.values
-    losses *= sign
+    losses = matrix.values if sign > 0 else -matrix.values
     title = spec.title or matrix.title or ""
     return Game(losses, matrix.exact, sign, rows, columns, title, subject, matrix.notes)
 

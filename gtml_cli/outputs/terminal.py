@@ -1,5 +1,6 @@
 """A Report for people: the answer, then tables and a chart, then the checks."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -17,22 +18,21 @@ _BETWEEN_TABLES = tables.Column(" ", [])
 
 def render(report: Report) -> str:
     """The text for stdout, coloured only if that is a terminal."""
-    console = Console(highlight=False, markup=False, emoji=False)
-    room = console.width if console.is_terminal else _USUAL_WIDTH
-    console.width = min(max(room, _USUAL_WIDTH), _WIDEST)
+    stdout, page = Console(), io.StringIO()
+    width = min(max(stdout.width, _USUAL_WIDTH), _WIDEST) if stdout.is_terminal else _USUAL_WIDTH
+    console = Console(file=page, force_terminal=stdout.is_terminal, width=width)
     glyphs = glyphs_for_stdout()
-    blocks = [_heading(report, console.width)]
+    blocks = [_heading(report, width)]
     for section in report.sections:
-        blocks += _section(section, console.width, glyphs)
+        blocks += _section(section, width, glyphs)
     if report.notes:
         blocks.append(Text("\n".join(f"Note: {printable(note)}" for note in report.notes)))
     blocks.append(Text("\n").join(_verdicts(report, glyphs)))
 
-    with console.capture() as capture:
-        for place, block in enumerate(blocks):
-            console.line(place > 0)
-            console.print(block)
-    text = re.sub(" +$", "", capture.get(), flags=re.MULTILINE)
+    for place, block in enumerate(blocks):
+        console.line(place > 0)
+        console.print(block)
+    text = re.sub(" +$", "", page.getvalue(), flags=re.MULTILINE)
     return text.encode("ascii", "backslashreplace").decode() if glyphs is ASCII else text
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
-from gtml_cli.specs.values import FORMULAS, Kind, Text, choice, number, output_path, text
+from gtml_cli.specs.values import FORMULAS, Kind, Text, choice, keyword, number, output_path
 
 
 def key(description: str, default: Any = None) -> Any:
@@ -27,7 +27,7 @@ class Spec(BaseModel):
     # Keys that say one thing in different ways: given as a flag, one displaces the others.
     synonyms: ClassVar[tuple[str, ...]] = ()
 
-    command: Annotated[str | None, Kind(text, {"type": "string"}, None)] = key(
+    command: Annotated[str | None, Kind(keyword, {"type": "string"}, None)] = key(
         "The command that the spec is meant for."
     )
     title: Text = key("Free text to head the report.")

@@ -32,9 +32,8 @@ class GameSpec(ReadingSpec):
         given = self.given(self.matrix_keys)
         if not given:
             options = " or ".join(self.matrix_keys)
-            raise InputError(
-                f"there is no game; give a data file, or {options} in a spec or a flag"
-            )
+            message = f"there is no game; give a data file, or {options} in a spec or a flag"
+            raise InputError(message, key=(self.main_key,))
         if len(given) > 1:
             raise InputError(f"both {given[0]} and {given[1]} are given; keep one", key=(given[1],))
         super().check_keys()

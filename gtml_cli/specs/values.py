@@ -68,6 +68,10 @@ def text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def keyword(value: Any) -> str:
+    return text(value).strip().lower().replace("_", "-")
+
+
 def items(value: Any, parse: Callable[[Any], Any]) -> list[Any]:
     """A list, or comma-separated text."""
     if not isinstance(value, list):
@@ -85,7 +89,7 @@ def choice(options: Iterable[str]) -> Kind:
     names = tuple(options)
 
     def parse(value: Any) -> str:
-        name = text(value).lower().replace("_", "-")
+        name = keyword(value)
         if name not in names:
             raise InputError(f"{quoted(value)} is not a choice; {suggestion(name, names)}")
         return name

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices, dot, store
-from gtml_cli.engines.compiled import compile_loop
+from gtml_cli.engines.compiled import ahead_of_time, compile_loop
 from gtml_cli.engines.experts.learner import Learner
 from gtml_cli.engines.experts.opponents import Opponent
 from gtml_cli.engines.experts.rule import Tuning
@@ -41,6 +41,13 @@ def play(
     """
     if compile_after is None:
         compile_after = 0 if rounds >= COMPILE_FROM_ROUNDS else rounds
+    blocks = _blocks(learner, opponent, rounds, compile_after)
+    return blocks if compile_after >= rounds else ahead_of_time(blocks)
+
+
+def _blocks(
+    learner: Learner, opponent: Opponent, rounds: int, compile_after: int
+) -> Iterator[Rounds]:
     rule, tuning = learner
     plain_loop = _loop(rule.update, rule.mix_gap, opponent.respond)
     actions = len(tuning.prior.shares)

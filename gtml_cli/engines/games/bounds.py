@@ -40,6 +40,7 @@ def exact_offset(low: float, high: float) -> float:
 def value_bounds(losses: Floats, strategies: Strategies) -> Bounds:
     """min_i (M q)_i and max_j (p M)_j.
 
+    >>> import numpy as np
     >>> pennies = np.array([[1.0, 0.0], [0.0, 1.0]])
     >>> value_bounds(pennies, Strategies(np.array([0.75, 0.25]), np.array([0.5, 0.5])))
     Bounds(lower=0.5, upper=0.75, gap=0.25, span=1.0)

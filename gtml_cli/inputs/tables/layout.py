@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gtml_cli.errors import InputError, counted, quoted
-from gtml_cli.inputs.numbers import is_number, is_word
+from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_number, is_word
 
 HEAD_ROWS = 40
 # Names that people and programs give to a column that only names or counts the rows.
@@ -140,7 +140,7 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
 
 def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
     """R, and columns lined up by eye, leave out the header's cell above the row labels."""
-    if len(cells) != width - 1 or not body or not all(row and row[0] for row in body):
+    if len(cells) != width - 1 or not (all(cells) and body and all(r and r[0] for r in body)):
         return False
     labels = [row[0] for row in body]
     if _is_wordy(labels):
@@ -151,9 +151,16 @@ def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
 def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
     if not body:
         return _is_wordy(cells)
+    first_column = [row[0] for row in body if row]
+    labelled = len(cells) > 1 and _is_wordy(first_column)
     if not cells[0]:
-        return True
-    labelled = len(cells) > 1 and _is_wordy([row[0] for row in body if row])
+        if labelled or any(map(is_word, cells)) or (_rises(cells[1:]) and _rises(first_column)):
+            return True
+        raise InputError(
+            "the first cell is empty; fill it in, or pass --header if this line names the columns",
+            layout.file,
+            layout.first_line,
+        )
     names = cells[1:] if labelled else cells
     if _is_wordy(names) or (len(cells) > 1 and INDEX_NAME.fullmatch(cells[0]) and not labelled):
         return True
@@ -169,6 +176,15 @@ def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
     if len(names) > 1 and is_counter(names):
         _doubt_counter(names, [row[labelled:] for row in body], layout)
     return False
+
+
+def _rises(cells: list[str]) -> bool:
+    """Whether numbers are in the order that labels would be."""
+    try:
+        numbers = [exact_number(cell, decimal_mark([cell])[0] or ".") for cell in cells]
+    except InputError:
+        return False
+    return is_counter(cells) or (len(cells) > 1 and numbers == sorted(set(numbers)))
 
 
 def _doubt_counter(cells: list[str], body: list[list[str]], layout: Layout) -> None:

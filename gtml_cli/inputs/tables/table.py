@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted
-from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_missing
+from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_missing, is_word
 from gtml_cli.inputs.tables.layout import Layout, Record
 
 Numbers = NDArray[np.float64]
@@ -51,6 +51,8 @@ class Table:
         if numbers is not None and not (np.abs(numbers) > limits.LARGEST_NUMBER).any():
             return numbers
         cells = self.text(column)
+        if len(cells) > 1 and all(map(is_word, cells)):
+            raise self.error("there is text and no numbers; remove the column", 0, column)
         parsed = dict.fromkeys(cells, np.nan)
         for cell in parsed:
             if not is_missing(cell):
