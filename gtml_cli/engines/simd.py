@@ -15,6 +15,7 @@ from gtml_cli.engines import arrays
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _LOG_OF_LEAST_NORMAL = -708.0
+_ROWS_A_PASS = 10
 
 
 def _decay(logs: Any, top: Any) -> Any:
@@ -59,14 +60,13 @@ def _dot(left: Any, right: Any) -> Any:
 
 def _mix(weights: Any, rows: Any) -> Any:
     result = np.zeros(rows.shape[1], rows.dtype)
-    for group in range(len(rows) // 4):
-        i = 4 * group
-        a, b, c, d = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+    for group in range(len(rows) // _ROWS_A_PASS):
         for j in range(len(result)):
-            result[j] += (
-                a * rows[i, j] + b * rows[i + 1, j] + c * rows[i + 2, j] + d * rows[i + 3, j]
-            )
-    for i in range(len(rows) & ~3, len(rows)):
+            partial = result[j]
+            for k in range(_ROWS_A_PASS):
+                partial += weights[_ROWS_A_PASS * group + k] * rows[_ROWS_A_PASS * group + k, j]
+            result[j] = partial
+    for i in range(len(rows) - len(rows) % _ROWS_A_PASS, len(rows)):
         for j in range(len(result)):
             result[j] += weights[i] * rows[i, j]
     return result

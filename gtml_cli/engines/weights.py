@@ -29,7 +29,9 @@ def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, float]:
     mass = total(shares)
     log_mass = np.log(mass)
     shares *= 1 / mass
-    return Weights(shares, logs - top - log_mass), top + log_mass
+    logs -= top
+    logs -= log_mass
+    return Weights(shares, logs), top + log_mass
 
 
 @compilable

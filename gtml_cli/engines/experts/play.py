@@ -13,7 +13,7 @@ from gtml_cli.engines.experts.opponents import Opponent
 from gtml_cli.engines.experts.rule import Tuning
 
 # A block's arrays stay in cache, yet it is long enough to hide the cost of handing it over.
-_BLOCK_CELLS = 2**16
+_BLOCK_CELLS = 2**17
 _BLOCK_ROUNDS = 2**13
 # Loading compiled code takes as long as about this many rounds of plain Python.
 COMPILE_FROM_ROUNDS = 40_000

@@ -11,7 +11,9 @@ from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.games.bounds import Strategies
 from gtml_cli.engines.games.search import Search
 
-_MOST_STEPS = 400
+# A guess at the supports takes fewer steps than an answer, and only a rough answer is in reach.
+_STEPS_TO_GUESS, _STEPS_TO_ANSWER = 240, 400
+_FINEST_TOLERANCE = 1e-5
 _STEPS_BETWEEN_LOOKS = 20
 
 
@@ -31,7 +33,8 @@ def descend(search: Search) -> Strategies:
     rows, columns = centred.shape
     point = np.concatenate([np.full(rows, 1 / rows), np.full(columns, 1 / columns)], dtype="f")
     anchor, since_restart, first_move = point, 0, math.inf
-    for count in range(1, _MOST_STEPS + 1):
+    most_steps = _STEPS_TO_GUESS if search.tolerance < _FINEST_TOLERANCE else _STEPS_TO_ANSWER
+    for count in range(1, most_steps + 1):
         p, q = point[:rows], point[rows:]
         new_p = _onto_simplex(p - step * (centred @ q + row_means))
         new_q = _onto_simplex(q + step * ((2 * new_p - p) @ centred + column_means))

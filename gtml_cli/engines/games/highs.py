@@ -30,6 +30,14 @@ class Nonzeros(NamedTuple):
         rows, columns = np.divmod(places, matrix.shape[1])
         return Nonzeros(matrix.shape, rows, columns, matrix[rows, columns])
 
+    def losses_against(self, strategies: Strategies) -> tuple[Floats, Floats]:
+        """M q and p M."""
+        row, column = strategies
+        return (
+            np.bincount(self.rows, self.values * column[self.columns], len(row)).astype(float),
+            np.bincount(self.columns, self.values * row[self.rows], len(column)).astype(float),
+        )
+
     def mirrored(self) -> "Nonzeros":
         """The same game as the column player sees it."""
         order = np.argsort(self.columns, kind="stable")
@@ -50,7 +58,8 @@ def solve_by_highs(game: Nonzeros, solver: str) -> Strategies | None:
         return mirrored and Strategies(mirrored.column, mirrored.row)
     game = game._replace(values=game.values / max(high, -low))
     highs = highspy.Highs()
-    for option, setting in {**_OPTIONS, "solver": solver}.items():
+    presolve = "off" if len(game.values) > game.shape[0] * game.shape[1] / 2 else "on"
+    for option, setting in {**_OPTIONS, "solver": solver, "presolve": presolve}.items():
         highs.setOptionValue(option, setting)
     (_pass_packing if low > 0 else _pass_minimax)(highs, game)
     highs.run()

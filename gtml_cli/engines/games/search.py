@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.bounds import Strategies, exact_offset
 
 # A few huge entries can make the range say little about the entries in play. The gap must then
@@ -40,11 +40,19 @@ class Search:
     def gap(self) -> float:
         return self.upper - self.lower
 
-    def offer(self, strategies: Strategies) -> tuple[Floats, Floats]:
-        """Keep either strategy if it is the best yet. Returns each row's and column's loss."""
+    def subgame(self, rows: Indices, columns: Indices) -> Floats:
+        return self._to_unit(self._shifted[rows].take(columns, axis=1))
+
+    def offer(
+        self, strategies: Strategies, products: tuple[Floats, Floats] | None = None
+    ) -> tuple[Floats, Floats]:
+        """Keep either strategy if it is the best yet. Returns M q and p M at unit size.
+
+        A caller with a quicker way to those two `products` may pass them.
+        """
         row, column = strategies
-        row_losses = self._to_unit(self._shifted @ column)
-        column_losses = self._to_unit(row @ self._shifted)
+        products = products or (self._shifted @ column, row @ self._shifted)
+        row_losses, column_losses = map(self._to_unit, products)
         if (upper := float(column_losses.max())) < self.upper:
             self.upper, self.best = upper, self.best._replace(row=row)
         if (lower := float(row_losses.min())) > self.lower:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.bounds import Strategies
-from gtml_cli.engines.games.double_oracle import cheapest, grow_subgame
+from gtml_cli.engines.games.double_oracle import cheapest, grow_subgame, swap_strategies
 from gtml_cli.engines.games.halpern import descend
 from gtml_cli.engines.games.highs import Nonzeros, solve_by_highs
 from gtml_cli.engines.games.interior import solve_by_interior_point
@@ -13,7 +13,7 @@ from gtml_cli.engines.games.search import Search
 
 _SMALL_CELLS = 2500
 _SPARSE_SHARE = 0.02
-_FIRST_SUBGAME = 16
+_SPARE_STRATEGIES = 16
 
 
 def solve_zero_sum(losses: Floats, tolerance: float = 1e-9) -> Strategies:
@@ -25,9 +25,12 @@ def solve_zero_sum(losses: Floats, tolerance: float = 1e-9) -> Strategies:
     array([0.25, 0.75])
     """
     losses = np.asarray(losses, dtype=np.float64)
-    if strategies := _if_sparse(losses, tolerance) or _saddle_point(losses):
+    if strategies := _if_sparse(losses, tolerance):
         return strategies
-    search = Search(losses, tolerance)
+    worst, best = losses.max(axis=1), losses.min(axis=0)
+    if worst.min() <= best.max():
+        return _saddle_point(worst, best)
+    search = Search(losses, tolerance, extremes=np.array([best.min(), worst.max()]))
     is_small = losses.size <= _SMALL_CELLS
     first_methods = [_simplex] if is_small else [_double_oracle, _guessed_supports]
     for method in [*first_methods, _interior_point, _interior_point_about_value]:
@@ -48,14 +51,11 @@ def _if_sparse(losses: Floats, tolerance: float) -> Strategies | None:
         return None
     search = Search(losses, tolerance, extremes=np.append(nonzeros.values, 0.0))
     if strategies := solve_by_highs(nonzeros, "ipx"):
-        search.offer(strategies)
+        search.offer(strategies, nonzeros.losses_against(strategies))
     return strategies if search.done() else None
 
 
-def _saddle_point(losses: Floats) -> Strategies | None:
-    worst, best = losses.max(axis=1), losses.min(axis=0)
-    if worst.min() > best.max():
-        return None
+def _saddle_point(worst: Floats, best: Floats) -> Strategies:
     pure = Strategies(np.zeros(len(worst)), np.zeros(len(best)))
     pure.row[worst.argmin()] = pure.column[best.argmax()] = 1
     return pure
@@ -67,9 +67,8 @@ def _simplex(search: Search) -> None:
 
 
 def _double_oracle(search: Search) -> None:
-    row_losses, column_losses = search.offer(search.best)
-    rows, columns = cheapest(row_losses, _FIRST_SUBGAME), cheapest(-column_losses, _FIRST_SUBGAME)
-    grow_subgame(search, rows, columns, most_cells=(max(search.game.shape) / 4) ** 2)
+    rows, columns = swap_strategies(search)
+    grow_subgame(search, rows, columns, most_cells=(max(map(len, search.best)) / 6) ** 2)
 
 
 def _guessed_supports(search: Search) -> None:
@@ -83,7 +82,7 @@ def _guessed_supports(search: Search) -> None:
 def _widened(strategy: Floats, costs: Floats) -> Indices:
     """The support, and a tenth as many again of the next best."""
     support = strategy > 0
-    return cheapest(np.where(support, -np.inf, costs), int(1.1 * support.sum()) + _FIRST_SUBGAME)
+    return cheapest(np.where(support, -np.inf, costs), int(1.1 * support.sum()) + _SPARE_STRATEGIES)
 
 
 def _interior_point(search: Search) -> None:
