@@ -1,6 +1,7 @@
 """Prints the tables of docs/benchmarks.md."""
 
 import argparse
+import functools
 import statistics
 import subprocess
 import sys
@@ -10,11 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.games import FAMILIES
-from benchmarks.measure import Entry, best_process, fastest, process
+from benchmarks.measure import Entry, best_process, fastest
+from gtml_cli.engines.forecasting.catalog import FORECAST_RULE_KEYS
 
 # No method was tuned on games from this seed.
 SEED = 2027
 GTML = [sys.executable, "-m", "gtml_cli"]
+SCRATCH = tempfile.TemporaryDirectory()
 NASHPY_SCRIPT = """
 import nashpy, numpy
 losses = numpy.array([[0.5, 1, 0], [0, 0.5, 1], [1, 0, 0.5]])
@@ -91,34 +94,64 @@ def startup(python):
     compare("whole process, `rps`", ours, theirs)
 
 
+def predict(python):
+    work = {"rows": 100_000, "seed": SEED}
+    river = fastest([Entry("river", python, "river_predict")], work)
+    for rule in FORECAST_RULE_KEYS:
+        ours = fastest([Entry("gtml", sys.executable, "gtml_predict", {"rule": rule})], work)
+        compare(f"{rule}, 50 experts, 1e5 rows", ours, river)
+    for rows, runs in ("1e5", 3), ("1e6", 1):
+        command = gtml_command(f"predict load-{rows}.csv --target y")
+        ours = best_process("gtml", command, bool, runs=3)
+        script = [python, "-m", "benchmarks.learning", input_file(f"load-{rows}.csv")]
+        compare(
+            f"whole process, CSV of {rows} rows", ours, best_process("river", script, float, runs)
+        )
+
+
+def bayes(python):
+    peer = Entry("scipy.stats loop", python, "scipy_bayes")
+    race("1e4 hypotheses, 1e4 observations", "gtml_bayes", [peer], size=10_000)
+
+
+@functools.cache
+def input_file(name):
+    path = str(Path(SCRATCH.name, name))
+    if not name.startswith("t."):
+        # Written by another process: a child's peak memory would include this one's.
+        subprocess.run([sys.executable, "-m", "benchmarks.files", path, str(SEED)], check=True)
+    return path
+
+
+def gtml_command(text):
+    """Its exit 0 means that the run's own checks held."""
+    return [*GTML, *(input_file(word) if "." in word else word for word in text.split())]
+
+
 def whole_processes():
     heading("whole process", "seconds", "peak MB")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # Written by another process: a child's peak memory would include this one's.
-        subprocess.run([sys.executable, "-m", "benchmarks.games", name, str(SEED)], check=True)
-        commands = [
-            *(f"solve {file}" for file in ("1000.npy", "1000.csv", "4000.npy", "4000.csv")),
-            "solve 100.npy --method mw --json",
-            "mw 100.npy",
-            *(f"mw 100.npy --rounds {rounds} --json" for rounds in ("1e6", "1e7")),
-            *(
-                f"mw 10.npy --rounds {rounds} --trace t.{kind}"
-                for kind in ("csv", "parquet", "jsonl")
-                for rounds in ("1e6", "1e7")
-            ),
-        ]
-        process([*GTML, "mw", str(folder / "10.npy"), "--rounds", "1e6"])  # fills the cache
-        for command in commands:
-            words = [str(folder / word) if "." in word else word for word in command.split()]
-            # Exit 0 means that the run's own checks held.
-            result = best_process("gtml", [*GTML, *words], bool, runs=1 if "1e7" in command else 3)
-            print(
-                f"| `gtml {command}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True
-            )
+    for text in [
+        *(f"solve {file}" for file in ("1000.npy", "1000.csv", "4000.npy", "4000.csv")),
+        "solve 100.npy --method mw --json",
+        "mw 100.npy",
+        *(f"mw 100.npy --rounds {rounds} --json" for rounds in ("1e6", "1e7")),
+        *(
+            f"mw 10.npy --rounds {rounds} --trace t.{kind}"
+            for kind in ("csv", "parquet")
+            for rounds in ("1e6", "1e7")
+        ),
+        "mw 10.npy --rounds 1e6 --trace t.jsonl",
+        "predict load-1e3.csv --target y",
+        "predict load-1e5.csv --target y --loss absolute --json",
+        "predict load-1e5.csv --target y --trace t.csv",
+        "bayes grid-1e4.json",
+        "bayes grid-1e6.json --json",
+    ]:
+        result = best_process("gtml", gtml_command(text), bool, runs=1 if "1e7" in text else 2)
+        print(f"| `gtml {text}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True)
 
 
-RACES = {part.__name__: part for part in (solve, rough, exact, mw, startup)}
+RACES = {part.__name__: part for part in (solve, rough, exact, mw, startup, predict, bayes)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

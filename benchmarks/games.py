@@ -1,8 +1,6 @@
 """Seeded families of loss matrices. They need numpy alone, so that peers can build them too."""
 
 import itertools
-import sys
-from pathlib import Path
 
 import numpy as np
 
@@ -93,15 +91,3 @@ FAMILIES = {
 
 def game(family, n, seed):
     return FAMILIES[family](n, np.random.default_rng(seed))
-
-
-def write_files(folder, seed):
-    """The uniform games that whole processes are timed on."""
-    for n in 10, 100, 1000, 4000:
-        losses = game("uniform", n, seed)
-        np.save(folder / f"{n}.npy", losses)
-        np.savetxt(folder / f"{n}.csv", losses, fmt="%.17g", delimiter=",")
-
-
-if __name__ == "__main__":
-    write_files(Path(sys.argv[1]), int(sys.argv[2]))

@@ -46,7 +46,7 @@ def quoted(text: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s".replace("siss", "ses")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

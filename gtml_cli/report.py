@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gtml_cli import __version__
 
 Numbers: TypeAlias = NDArray[Any]
+_MOST_LINES = 7
 
 
 class Labelled(NamedTuple):
@@ -39,7 +40,7 @@ class Steps:
     expected: int | None = None  # in the whole run, if that is known
 
     def __len__(self) -> int:
-        return len(self.numbers(next(iter(self.columns))))
+        return len(self.numbers(next(iter(self.columns)))) if self.columns else 0
 
     def numbers(self, name: str) -> Numbers:
         column = self.columns[name]
@@ -93,10 +94,27 @@ class Shares(NamedTuple):
     labels: Sequence[str]
     columns: Mapping[str, Numbers]
     exact: Sequence[str] | None = None  # the first column as fractions
+    beside: Mapping[str, Numbers] = {}  # numbers that are not shares
 
 
 class SideBySide(NamedTuple):
     tables: Sequence[Shares]
+
+
+class Listing(NamedTuple):
+    """A few named things, and some figures for each."""
+
+    noun: str
+    labels: Sequence[str]
+    columns: Mapping[str, Numbers]
+
+
+class Bars(NamedTuple):
+    """Distributions over the same things, for a figure."""
+
+    noun: str
+    labels: Sequence[str]
+    series: Mapping[str, Numbers]
 
 
 class Lines(NamedTuple):
@@ -129,8 +147,8 @@ class HeatMap(NamedTuple):
 
 
 # A string is a paragraph.
-Section: TypeAlias = str | SideBySide | Lines | Steps
-Panel: TypeAlias = Lines | HeatMap
+Section: TypeAlias = str | SideBySide | Listing | Lines | Steps
+Panel: TypeAlias = Lines | Bars | HeatMap
 
 
 @dataclass
@@ -144,6 +162,8 @@ class Report:
     panels: list[Panel]
     trajectory: Steps | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    # What to write to the files that the spec names, by key. Steps are written as CSV.
+    files: dict[str, bytes | Steps] = field(default_factory=dict)
     command: str = ""
     expectations: list[Expectation] = field(default_factory=list)
 
@@ -156,7 +176,7 @@ class Report:
         result = {
             "command": self.command,
             "version": __version__,
-            **self.fields,
+            **_plain(self.fields),
             "settings": self.settings,
             "notes": self.notes,
             "checks": [check._asdict() for check in self.checks],
@@ -165,6 +185,27 @@ class Report:
         if with_trajectory and self.trajectory is not None:
             result["trajectory"] = list(self.trajectory.rows())
         return result
+
+
+def _plain(fields: dict[str, Any]) -> dict[str, Any]:
+    """A field may be Labelled, so that a million labels are made only if they are asked for."""
+    return {
+        name: value.as_dict()
+        if isinstance(value, Labelled)
+        else _plain(value)
+        if isinstance(value, dict)
+        else value
+        for name, value in fields.items()
+    }
+
+
+def weight_lines(rounds: Numbers, weights: Labelled) -> Lines:
+    """The weights by round; of many, those that matter most."""
+    shown = sorted(heaviest(weights.values.mean(axis=0) + weights.values[-1], _MOST_LINES))
+    count = len(weights.labels)
+    which = "" if len(shown) == count else f" (top {len(shown)} of {count:,})"
+    lines = {weights.labels[place]: weights.values[:, place] for place in shown}
+    return Lines("round", f"weight{which}", rounds, lines)
 
 
 def number_text(number: float, digits: int = 6) -> str:
@@ -177,5 +218,7 @@ def number_text(number: float, digits: int = 6) -> str:
 
 def heaviest(weights: Numbers, count: int) -> list[int]:
     """The places of the `count` largest weights, largest first."""
-    places: list[int] = np.argsort(-weights, kind="stable")[:count].tolist()
+    least = np.partition(weights, -count)[-count] if len(weights) > count else -np.inf
+    near_top = np.flatnonzero(~(weights < least))
+    places: list[int] = near_top[np.argsort(-weights[near_top], kind="stable")[:count]].tolist()
     return places

@@ -13,7 +13,8 @@ from gtml_cli.outputs.files import write_stdout
 from gtml_cli.specs import SPECS
 
 
-def build_app() -> typer.Typer:
+def build_app(first_word: str = "") -> typer.Typer:
+    """Making flags takes time, so a command line that names its command gets only that one."""
     app = typer.Typer(
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         pretty_exceptions_enable=False,
@@ -22,6 +23,8 @@ def build_app() -> typer.Typer:
     tour = ["gtml examples rps | gtml solve -", "gtml examples rps-biased | gtml mw -"]
     app.callback(invoke_without_command=True, epilog=example_text(tour))(gtml)
     for name, model in SPECS.items():
+        if first_word in SPECS and first_word != name:
+            continue
         summary = (model.__doc__ or "").partition(":")[0] + "."
         app.command(
             name, help=model.__doc__, short_help=summary, epilog=example_text(model.examples)

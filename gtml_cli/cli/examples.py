@@ -42,6 +42,6 @@ def _listing(paths: dict[str, Path]) -> str:
     }
     width = max(map(len, specs))
     lines = [
-        f"{name:{width}}  {spec['command']:5}  {spec['title']}" for name, spec in specs.items()
+        f"{name:{width}}  {spec['command']:7}  {spec['title']}" for name, spec in specs.items()
     ]
     return "\n".join([*lines, "", "Run one: gtml examples rps | gtml solve -", ""])

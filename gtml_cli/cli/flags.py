@@ -22,15 +22,14 @@ class Request(NamedTuple):
 
 def command_for(model: type[Spec]) -> Callable[..., Request]:
     def command(
-        file: str | None, assignments: list[str] | None, json: bool, **flags: Any
+        assignments: list[str] | None, json: bool, file: str | None = None, **flags: Any
     ) -> Request:
         given = {name: value for name, value in flags.items() if value is not None}
         return Request(model, file, assignments or [], given, json)
 
-    file_help = f"A spec (.yaml, .yml, .json), a data file of {model.main_key}, or - for stdin."
     set_help = "Set any key, as in parameters.cost=3; null removes one. Repeatable."
     parameters = [
-        _parameter("file", str | None, typer.Argument(None, metavar="FILE", help=file_help)),
+        *_arguments(model),
         *(_flag(model, name) for name in model.keys_in_order() if has_flag(model, name)),
         _parameter("assignments", list[str] | None, _option("--set", "KEY=VALUE", set_help)),
         _parameter("json", bool, typer.Option(False, "--json", help="Print one line of JSON.")),
@@ -41,12 +40,22 @@ def command_for(model: type[Spec]) -> Callable[..., Request]:
 
 
 def has_flag(model: type[Spec], name: str) -> bool:
-    return model.kind_of(name).metavar is not None
+    return model.kind_of(name).metavar is not None and name not in model.arguments
 
 
 def example_text(lines: Sequence[str]) -> str:
     # \b keeps the lines from being rewrapped.
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def _arguments(model: type[Spec]) -> list[inspect.Parameter]:
+    helps = {name: model.describe(name) for name in model.arguments} or {
+        "file": f"A spec (.yaml, .yml, .json), a file of {model.main_key}, or - for stdin."
+    }
+    return [
+        _parameter(name, str | None, typer.Argument(None, metavar=name.upper(), help=text))
+        for name, text in helps.items()
+    ]
 
 
 def _flag(model: type[Spec], name: str) -> inspect.Parameter:

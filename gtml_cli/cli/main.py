@@ -61,7 +61,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
     try:
         with writing("stdout"):
-            outcome = build_app()(list(arguments), prog_name="gtml", standalone_mode=False)
+            outcome = build_app(*arguments[:1])(
+                list(arguments), prog_name="gtml", standalone_mode=False
+            )
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "gtml"

@@ -13,12 +13,18 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 
 
-def largest(values: Floats) -> float:
-    return float(values[values.argmax()])
+def largest(values: Floats) -> Any:
+    """A number; for a block, a column with one for each row."""
+    return values[values.argmax()] if values.ndim == 1 else values.max(axis=1, keepdims=True)
 
 
-def total(values: Floats) -> float:
-    return float(np.add.reduce(values))
+def smallest(values: Floats) -> Any:
+    return values[values.argmin()]
+
+
+def total(values: Floats) -> Any:
+    """A number; for a block, a column with one for each row."""
+    return np.add.reduce(values) if values.ndim == 1 else values.sum(axis=1, keepdims=True)
 
 
 def dot(left: Floats, right: Floats) -> float:
@@ -45,7 +51,7 @@ def store(target: Floats, values: Floats) -> None:
     target[:] = values
 
 
-def running_sums(block: Floats, start: Floats) -> Floats:
+def running_sums(block: Floats, start: Floats | float = 0.0) -> Floats:
     """`start` plus the cumulative sums down a block's rows.
 
     The block is summed from 0, so that rounding error does not grow with `start`.
@@ -53,6 +59,11 @@ def running_sums(block: Floats, start: Floats) -> Floats:
     if block.shape[1] < 24:
         sums = np.cumsum(block, axis=0)
         sums += start
+        return sums
+    if len(block) < 32:
+        sums = np.empty_like(block)
+        for row, into in zip(block, sums, strict=True):
+            start = np.add(start, row, out=into)
         return sums
     # cumsum walks a wide block one number at a time. Whole rows go three times faster:
     # first within each run of rows, then from run to run.

@@ -2,12 +2,10 @@
 
 import functools
 import os
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Block = TypeVar("Block")
 
 # Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
@@ -41,17 +39,6 @@ def _compile(loop: Callable[..., Any]) -> Any:
 def compile_loop(loop: Function) -> Function:
     """`loop` as machine code, compiled once and then loaded from the user's cache folder."""
     return cast(Function, _compile(loop))
-
-
-def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Makes each block while the caller uses the last: compiled loops free the interpreter."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as worker:
-        pending = deque(worker.submit(next, blocks, None) for _ in range(2))
-        while (block := pending.popleft().result()) is not None:
-            pending.append(worker.submit(next, blocks, None))
-            yield block
 
 
 @functools.cache

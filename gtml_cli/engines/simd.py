@@ -33,15 +33,18 @@ def _decay(logs: Any, top: Any) -> Any:
     return result
 
 
-def _largest(values: Any) -> Any:
-    a = b = c = d = values[0]
-    whole = len(values) & ~3
-    for i in range(0, whole, 4):
-        a, b = max(a, values[i]), max(b, values[i + 1])
-        c, d = max(c, values[i + 2]), max(d, values[i + 3])
-    for i in range(whole, len(values)):
-        a = max(a, values[i])
-    return max(max(a, b), max(c, d))
+def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
+    def body(values: Any) -> Any:
+        a = b = c = d = values[0]
+        whole = len(values) & ~3
+        for i in range(0, whole, 4):
+            a, b = pick(a, values[i]), pick(b, values[i + 1])
+            c, d = pick(c, values[i + 2]), pick(d, values[i + 3])
+        for i in range(whole, len(values)):
+            a = pick(a, values[i])
+        return pick(pick(a, b), pick(c, d))
+
+    return body
 
 
 def _total(values: Any) -> Any:
@@ -89,7 +92,8 @@ def _store(target: Any, values: Any) -> None:
 
 BODIES: dict[Callable[..., Any], Callable[..., Any]] = {
     arrays.decay: _decay,
-    arrays.largest: _largest,
+    arrays.largest: _extreme(max),
+    arrays.smallest: _extreme(min),
     arrays.total: _total,
     arrays.dot: _dot,
     arrays.mix: _mix,

@@ -1,8 +1,9 @@
 """The one update: multiply each weight by a factor, then normalise."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gtml_cli.engines.arrays import Floats, decay, largest, total
 from gtml_cli.engines.compiled import compilable
@@ -16,8 +17,8 @@ class Weights(NamedTuple):
 
 
 @compilable
-def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, float]:
-    """The weights w f / Z, and ln Z.
+def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, Any]:
+    """The weights w f / Z, and ln Z. Outside compiled code, `log_factors` may be a block of rows.
 
     >>> weights, _ = reweight(np.log([0.5, 0.5]), np.log([3.0, 1.0]))
     >>> weights.shares
@@ -39,3 +40,9 @@ def proportional(masses: Floats) -> Weights:
     """The weights in proportion to `masses`, which are at least 0 and not all 0."""
     shares = masses / total(masses)
     return Weights(shares, np.log(shares))
+
+
+def from_masses(masses: ArrayLike) -> Weights:
+    """`proportional`, for use outside a loop: a mass of 0 is no cause for a warning."""
+    with np.errstate(divide="ignore"):
+        return proportional(np.asarray(masses, dtype=np.float64))

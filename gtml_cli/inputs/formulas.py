@@ -1,15 +1,29 @@
 """Formulas: Python expressions, parsed by Python but evaluated here, so they run no code."""
 
 import ast
+import functools
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted, suggestion
-from gtml_cli.inputs.functions import CONSTANTS, FUNCTIONS, OPERATORS, describe
+from gtml_cli.inputs.functions import (
+    CONSTANTS,
+    FUNCTIONS,
+    OPERATORS,
+    as_floats,
+    both,
+    choose,
+    describe,
+    either,
+    is_column,
+    is_text,
+)
 from gtml_cli.inputs.numbers import exact_number
 
 _SYNTAX = (
@@ -36,6 +50,7 @@ class Formula:
         limits.FORMULA_LENGTH.enforce(len(text))
         self.text = text
         self.names: set[str] = set()
+        self.functions: set[str] = set()
         self._exact = exact
         self._source = " ".join(text.splitlines()).strip().replace("−", "-")
         try:
@@ -46,12 +61,10 @@ class Formula:
         self._inspect(self._tree, 1)
 
     def __call__(self, scope: Mapping[str, Any]) -> Any:
-        # Names are checked first, so that a branch not taken cannot hide a misspelling.
-        for name in sorted(self.names):
-            if name not in scope and name not in CONSTANTS:
-                raise self._error(f"unknown name {quoted(name)}; {suggestion(name, scope)}")
+        self.check_names(scope)
+        values = {name: scope[name] if name in scope else CONSTANTS[name] for name in self.names}
         try:
-            return _evaluate(self._tree, {**CONSTANTS, **scope})
+            return _evaluate(self._tree, values)
         except InputError as error:
             raise self._error(error.message) from None
         except ZeroDivisionError:
@@ -62,6 +75,33 @@ class Formula:
             raise self._error("it has no real value here") from None
         except TypeError:
             raise self._error("a function or operator got the wrong kind of value") from None
+
+    def numbers(self, scope: Mapping[str, Any]) -> Any:
+        """The value as an array of floats."""
+        value = self(scope)
+        try:
+            return as_floats(value)
+        except InputError as error:
+            raise self._error(error.message) from None
+
+    def column(self, scope: Mapping[str, Any]) -> Any:
+        """The value as an array of floats or of text."""
+        value = self(scope)
+        return np.asarray(value, dtype=object) if is_text(value) else self.numbers(scope)
+
+    def items(self) -> list["Formula"]:
+        """The parts of a formula that is a list."""
+        if not isinstance(self._tree, ast.List):
+            raise self._malformed()
+        return [
+            Formula(ast.get_source_segment(self._source, item) or "") for item in self._tree.elts
+        ]
+
+    def check_names(self, scope: Mapping[str, Any]) -> None:
+        """All of them, so that a branch not taken cannot hide a misspelling."""
+        for name in sorted(self.names):
+            if name not in scope and name not in CONSTANTS:
+                raise self._error(f"unknown name {quoted(name)}; {suggestion(name, scope)}")
 
     def _inspect(self, node: ast.AST, depth: int) -> None:
         limits.FORMULA_DEPTH.enforce(depth)
@@ -74,6 +114,7 @@ class Formula:
                 if name not in FUNCTIONS:
                     hint = suggestion(name, FUNCTIONS)
                     raise self._error(f"unknown function {quoted(name)}; {hint}")
+                self.functions.add(name)
                 children = children[1:]
             case ast.Constant(bool() | str() | None):
                 pass
@@ -95,7 +136,7 @@ class Formula:
         return InputError(f"in the formula {quoted(self.text)}: {problem}")
 
 
-def _evaluate(node: ast.expr, scope: Mapping[str, Any]) -> Any:
+def _evaluate(node: ast.expr, scope: Mapping[str, Any]) -> Any:  # noqa: C901 (one case a node)
     match node:
         case ast.Constant(value):
             return value
@@ -112,16 +153,40 @@ def _evaluate(node: ast.expr, scope: Mapping[str, Any]) -> Any:
         case ast.BinOp(left, operator, right):
             return OPERATORS[type(operator)](_evaluate(left, scope), _evaluate(right, scope))
         case ast.BoolOp(operator, operands):
-            combine = all if isinstance(operator, ast.And) else any
-            return combine(_evaluate(operand, scope) for operand in operands)
+            return _connect(
+                (_evaluate(each, scope) for each in operands), isinstance(operator, ast.Or)
+            )
         case ast.Compare(first, operators, rest):
             values = [_evaluate(operand, scope) for operand in (first, *rest)]
-            return all(OPERATORS[type(op)](*values[i : i + 2]) for i, op in enumerate(operators))
+            links = (OPERATORS[type(op)](*values[i : i + 2]) for i, op in enumerate(operators))
+            return _connect(links, by_or=False)
         case ast.IfExp(condition, then, otherwise):
-            return _evaluate(then if _evaluate(condition, scope) else otherwise, scope)
+            if is_column(holds := _evaluate(condition, scope)):
+                return choose(holds, _evaluate(then, scope), _evaluate(otherwise, scope))
+            return _evaluate(then if holds else otherwise, scope)
         case ast.Call(ast.Name(name), arguments):
             return FUNCTIONS[name](*(_evaluate(argument, scope) for argument in arguments))
     raise AssertionError(f"{type(node).__name__} passed inspection")
+
+
+def _connect(values: Iterable[Any], by_or: bool) -> Any:
+    """`and` or `or`. A single value that settles it ends the evaluation, as in Python."""
+    columns = []
+    for value in values:
+        if is_column(value):
+            columns.append(value)
+        elif bool(value) == by_or:
+            return by_or
+    if not columns:
+        return not by_or
+    return functools.reduce(either if by_or else both, columns, not by_or)
+
+
+def split_call(text: str) -> tuple[str, list[Formula]]:
+    """`name(a, b)` as its name and its arguments."""
+    if not (call := re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text, re.DOTALL)):
+        raise InputError(f"cannot read {quoted(text)}; write it as in normal(mean, 1)")
+    return call[1].lower(), Formula(f"[{call[2]}]").items()
 
 
 def _member(holder: Any, key: Any) -> Any:

@@ -1,24 +1,77 @@
-"""All that a formula can do: its operators and functions. Rationals stay rational if they can."""
+"""All that a formula can do: its operators and functions.
+
+Each works on single values, where rationals stay rational if they can, and on columns. A column
+holds floats, truth values or text. In floats NaN is a gap, and whatever depends on one is a gap.
+"""
 
 import ast
+import functools
 import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted
 
+Function = Callable[..., Any]
 
-def numeric(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function` for numbers alone: on text, `*` and `%` could fill the memory."""
+
+def is_column(value: Any) -> bool:
+    return isinstance(value, np.ndarray)
+
+
+def is_text(value: Any) -> bool:
+    return isinstance(value, str) or (is_column(value) and value.dtype == object)
+
+
+def describe(value: Any) -> str:
+    if value is None:
+        return "null (a field that does not apply to this run)"
+    if isinstance(value, Mapping | list):
+        return "a mapping" if isinstance(value, Mapping) else "a list"
+    return quoted(value.flat[0] if is_column(value) and value.size else value)
+
+
+def as_floats(value: Any) -> Any:
+    return np.asarray(_number(value), dtype=np.float64)
+
+
+def choose(condition: Any, then: Any, otherwise: Any) -> Any:
+    """`then if condition else otherwise`, for a column of conditions."""
+    if is_text(then) and is_text(otherwise):
+        chosen = np.where(as_floats(condition) != 0, then, otherwise).astype(object)
+        return np.where(np.isnan(as_floats(condition)), "", chosen)
+    return _with_gaps(np.where(condition, as_floats(then), as_floats(otherwise)), condition)
+
+
+def both(left: Any, right: Any) -> Any:
+    """`and` over columns. One false side settles it, even beside a gap."""
+    left, right = as_floats(left), as_floats(right)
+    return np.where((left == 0) | (right == 0), 0.0, _with_gaps(1.0, left, right))
+
+
+def either(left: Any, right: Any) -> Any:
+    return _negation(both(_negation(left), _negation(right)))
+
+
+def _number(value: Any) -> Any:
+    if is_text(value) or not isinstance(value, int | float | Fraction | np.ndarray | np.generic):
+        raise InputError(f"{describe(value)} is not a number")
+    return value
+
+
+def _numeric(function: Function, on_columns: Function) -> Function:
+    """For numbers alone: on text, `*` and `%` could fill the memory."""
 
     def on_numbers(*arguments: Any) -> Any:
-        for argument in arguments:
-            if not isinstance(argument, int | float | Fraction):
-                raise InputError(f"{describe(argument)} is not a number")
-        result = function(*arguments)
+        if any(map(is_column, arguments)):
+            with np.errstate(all="ignore"):
+                return on_columns(*map(as_floats, arguments))
+        result = function(*map(_number, arguments))
         if isinstance(result, int):
             result = Fraction(result)
         if isinstance(result, Fraction):
@@ -30,12 +83,32 @@ def numeric(function: Callable[..., Any]) -> Callable[..., Any]:
     return on_numbers
 
 
-def describe(value: Any) -> str:
-    if value is None:
-        return "null (a field that does not apply to this run)"
-    if isinstance(value, Mapping | list):
-        return "a mapping" if isinstance(value, Mapping) else "a list"
-    return quoted(value)
+def _arithmetic(function: Function) -> Function:
+    return _numeric(function, function)
+
+
+def _of_one(function: Function, on_columns: Function) -> Function:
+    """numpy would take a second argument as the place for its result."""
+    return _numeric(lambda number: function(number), lambda column: on_columns(column))
+
+
+def _textual(function: Function) -> Function:
+    def on_text(*arguments: Any) -> Any:
+        if not any(map(is_column, arguments)):
+            return function(*arguments)
+        if not all(map(is_text, arguments)):
+            raise TypeError
+        results = np.frompyfunc(function, len(arguments), 1)(*arguments)
+        return results if function is str.lower else results.astype(np.float64)
+
+    return on_text
+
+
+def _with_gaps(result: Any, *sources: Any) -> Any:
+    for source in sources:
+        if (gaps := np.isnan(as_floats(source))).any():
+            result = np.where(gaps, np.nan, result)
+    return result
 
 
 def _digits(number: Fraction) -> float:
@@ -62,68 +135,93 @@ def _sqrt(number: Any) -> Any:
     return math.sqrt(number)
 
 
-def _over_values(function: Callable[[list[Any]], Any]) -> Callable[..., Any]:
+def _over_values(function: Function, of_two_columns: Function) -> Function:
     """`function` of its arguments, of one list, or of one distribution's probabilities."""
+    combine = _numeric(
+        lambda *values: function(values), lambda *columns: functools.reduce(of_two_columns, columns)
+    )
 
-    def reduce(*arguments: Any) -> Any:
+    def over_values(*arguments: Any) -> Any:
+        if len(arguments) == 1 and is_column(arguments[0]):
+            raise InputError("min, max and sum work within a row; give them two or more values")
         if len(arguments) == 1 and isinstance(only := arguments[0], Mapping | list):
             arguments = tuple(only.values() if isinstance(only, Mapping) else only)
-        return numeric(lambda *values: function(list(values)))(*arguments)
+        return combine(*arguments)
 
-    return reduce
+    return over_values
 
 
-def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    def ordered(left: Any, right: Any) -> bool:
-        if isinstance(left, str) and isinstance(right, str):
+def _comparison(compare: Function) -> Function:
+    def compared(left: Any, right: Any) -> Any:
+        if is_text(left) and is_text(right):
             return compare(left, right)
-        return bool(numeric(compare)(left, right))
+        if is_column(left) or is_column(right):
+            return _with_gaps(compare(as_floats(left), as_floats(right)), left, right)
+        if compare in (operator.eq, operator.ne):
+            return compare(left, right)
+        return compare(_number(left), _number(right))
 
-    return ordered
+    return compared
 
 
-OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
-    ast.Add: numeric(operator.add),
-    ast.Sub: numeric(operator.sub),
-    ast.Mult: numeric(operator.mul),
-    ast.Div: numeric(operator.truediv),
-    ast.FloorDiv: numeric(operator.floordiv),
-    ast.Mod: numeric(operator.mod),
-    ast.Pow: numeric(_power),
-    ast.USub: numeric(operator.neg),
-    ast.UAdd: numeric(operator.pos),
-    ast.Not: operator.not_,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: _ordering(operator.lt),
-    ast.LtE: _ordering(operator.le),
-    ast.Gt: _ordering(operator.gt),
-    ast.GtE: _ordering(operator.ge),
-    ast.In: lambda item, items: item in items,
-    ast.NotIn: lambda item, items: item not in items,
+def _negation(value: Any) -> Any:
+    return _with_gaps(as_floats(value) == 0, value) if is_column(value) else not value
+
+
+def _is_in(item: Any, items: Any) -> Any:
+    if isinstance(items, list) and any(map(is_column, [item, *items])):
+        return functools.reduce(either, (OPERATORS[ast.Eq](item, each) for each in items), False)
+    return FUNCTIONS["contains"](items, item)
+
+
+def _missing(value: Any) -> Any:
+    if is_column(value) and not is_text(value):
+        return np.isnan(value)
+    return value is None or value == ""
+
+
+OPERATORS: dict[type[ast.AST], Function] = {
+    ast.Add: _arithmetic(operator.add),
+    ast.Sub: _arithmetic(operator.sub),
+    ast.Mult: _arithmetic(operator.mul),
+    ast.Div: _arithmetic(operator.truediv),
+    ast.FloorDiv: _arithmetic(operator.floordiv),
+    ast.Mod: _arithmetic(operator.mod),
+    ast.Pow: _numeric(_power, operator.pow),
+    ast.USub: _arithmetic(operator.neg),
+    ast.UAdd: _arithmetic(operator.pos),
+    ast.Not: _negation,
+    ast.Eq: _comparison(operator.eq),
+    ast.NotEq: _comparison(operator.ne),
+    ast.Lt: _comparison(operator.lt),
+    ast.LtE: _comparison(operator.le),
+    ast.Gt: _comparison(operator.gt),
+    ast.GtE: _comparison(operator.ge),
+    ast.In: _is_in,
+    ast.NotIn: lambda item, items: _negation(_is_in(item, items)),
 }
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "abs": numeric(abs),
-    "min": _over_values(min),
-    "max": _over_values(max),
-    "sum": _over_values(sum),
-    "len": len,
-    "exp": numeric(math.exp),
-    "log": numeric(math.log),
-    "log2": numeric(math.log2),
-    "sqrt": numeric(_sqrt),
-    "sin": numeric(math.sin),
-    "cos": numeric(math.cos),
-    "tanh": numeric(math.tanh),
-    "floor": numeric(math.floor),
-    "ceil": numeric(math.ceil),
-    "contains": operator.contains,
-    "startswith": str.startswith,
-    "endswith": str.endswith,
-    "lower": str.lower,
-    "isupper": str.isupper,
-    "missing": lambda value: value is None or value == "",
+FUNCTIONS: dict[str, Function] = {
+    "abs": _arithmetic(abs),
+    "min": _over_values(min, np.minimum),
+    "max": _over_values(max, np.maximum),
+    "sum": _over_values(sum, np.add),
+    "len": _textual(len),
+    "exp": _of_one(math.exp, np.exp),
+    "log": _of_one(math.log, np.log),
+    "log2": _of_one(math.log2, np.log2),
+    "sqrt": _of_one(_sqrt, np.sqrt),
+    "sin": _of_one(math.sin, np.sin),
+    "cos": _of_one(math.cos, np.cos),
+    "tanh": _of_one(math.tanh, np.tanh),
+    "floor": _of_one(math.floor, np.floor),
+    "ceil": _of_one(math.ceil, np.ceil),
+    "contains": _textual(operator.contains),
+    "startswith": _textual(str.startswith),
+    "endswith": _textual(str.endswith),
+    "lower": _textual(str.lower),
+    "isupper": _textual(str.isupper),
+    "missing": _missing,
 }
 
 CONSTANTS: dict[str, Any] = {

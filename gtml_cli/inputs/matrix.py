@@ -19,6 +19,7 @@ class Matrix:
     columns: Sequence[str] | None = None
     title: str | None = None
     notes: list[str] = field(default_factory=list)
+    line: Callable[[int], int | None] = lambda row: None  # of a row, in its file
 
 
 def distinct_labels(labels: Sequence[str] | None, count: int) -> list[str]:

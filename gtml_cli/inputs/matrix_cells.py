@@ -10,16 +10,16 @@ import numpy as np
 from gtml_cli.errors import InputError, KeyPath, counted, quoted
 from gtml_cli.inputs.formulas import Formula
 from gtml_cli.inputs.matrix import Matrix
-from gtml_cli.inputs.numbers import exact_number, is_word, within_range
+from gtml_cli.inputs.numbers import exact_number, is_minus_infinity, is_word, within_range
 
 Value = Fraction | float  # a float stands for a number that is not rational
 
 
 def matrix_from_cells(
-    cells: Sequence[Sequence[str]], key: str, parameters: Mapping[str, str]
+    cells: Sequence[Sequence[str]], key: str, parameters: Mapping[str, str], minus_infinity: bool
 ) -> Matrix:
     width = Counter(map(len, cells)).most_common(1)[0][0]
-    evaluator = _Evaluator()
+    evaluator = _Evaluator(minus_infinity)
     for name, text in parameters.items():
         evaluator.scope[name] = evaluator.value(text, ("parameters", name))
     entries = []
@@ -39,12 +39,15 @@ def matrix_from_cells(
 
 
 class _Evaluator:
-    def __init__(self) -> None:
+    def __init__(self, minus_infinity: bool) -> None:
+        self._minus_infinity = minus_infinity
         self.scope: dict[str, Value] = {}
         self.used: set[str] = set()
         self._known: dict[str, Value] = {}
 
     def value(self, text: str, key: KeyPath) -> Value:
+        if self._minus_infinity and is_minus_infinity(text):
+            return -math.inf
         try:
             if text not in self._known:
                 if is_word(text) or text in self.scope:

@@ -22,7 +22,7 @@ _NFG_START = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*NFG\s+\d")
 def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -> Matrix:
     content = source.read()
     if content.startswith(b"\x93NUMPY"):
-        return _from_npy(content, source.name)
+        return _from_npy(content, source.name, options.minus_infinity)
     if _NFG_START.match(content[:200].replace(b"\0", b"")) or source.name.endswith(".nfg"):
         from gtml_cli.inputs.nfg import constant_sum_matrix, parse_nfg
 
@@ -31,10 +31,10 @@ def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -
         return constant_sum_matrix(
             parse_nfg(decode(content, source.name), source.name), source.name
         )
-    return as_matrix(parse_table(content, source.name, options), options.row_labels)
+    return as_matrix(parse_table(content, source.name, options), options)
 
 
-def _from_npy(content: bytes, name: str) -> Matrix:
+def _from_npy(content: bytes, name: str, minus_infinity: bool) -> Matrix:
     stream = io.BytesIO(content)
     try:
         first_version = np.lib.format.read_magic(stream) == (1, 0)
@@ -50,8 +50,9 @@ def _from_npy(content: bytes, name: str) -> Matrix:
     except ValueError as error:
         raise InputError(f"cannot read this array ({error}); save it again", name) from None
     values = array.astype(np.float64, copy=False)
-    if not -limits.LARGEST_NUMBER <= values.min() <= values.max() <= limits.LARGEST_NUMBER:
-        row, column = np.argwhere(~(np.abs(values) <= limits.LARGEST_NUMBER))[0]
+    least = -np.inf if minus_infinity else -limits.LARGEST_NUMBER
+    if not least <= values.min() <= values.max() <= limits.LARGEST_NUMBER:
+        row, column = np.argwhere(~((least <= values) & (values <= limits.LARGEST_NUMBER)))[0]
         place = f"row {row + 1}, column {column + 1} holds {values[row, column]}"
         raise InputError(f"{place}; use finite numbers up to {limits.LARGEST_NUMBER:g}", name)
     digits = array.view(np.uint8) if dtype.kind == "b" else array

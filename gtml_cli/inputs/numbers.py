@@ -59,6 +59,10 @@ def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
 
+def is_minus_infinity(text: str) -> bool:
+    return text.startswith(("-", "−")) and _INFINITE.fullmatch(text) is not None
+
+
 def is_word(text: str) -> bool:
     """Whether a cell could not stand in a column of numbers."""
     return not (is_number(text) or is_missing(text) or _INFINITE.fullmatch(text))

@@ -9,3 +9,9 @@ class ReadOptions(NamedTuple):
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    # The rest is what the command knows: names that only a header would hold, cells that only
+    # data would, a column whose spelling matters, and whether -inf is a number.
+    names: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    as_text: str = ""
+    minus_infinity: bool = False

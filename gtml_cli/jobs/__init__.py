@@ -16,7 +16,8 @@ def run(spec: Spec, on_block: OnBlock = lambda steps: None) -> Report:
 
     report: Report = importlib.import_module(f"{__name__}.{spec.name}").run(spec, on_block)
     report.command = spec.name
-    report.settings = spec.settings() | report.settings
+    settings = spec.settings() | report.settings
+    report.settings = {name: value for name, value in settings.items() if value is not None}
 
     for place, formula in enumerate(formulas):
         with under("expect", place):

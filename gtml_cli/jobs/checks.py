@@ -14,6 +14,11 @@ def gap_check(bounds: Bounds, tolerance: float) -> Check:
     return Check("duality gap", bounds.gap, allowed, bounds.gap <= allowed)
 
 
+def first_best(totals: Floats) -> int:
+    """The first place whose total loss is least, however the sums were rounded."""
+    return int((totals <= totals.min() * (1 + 1e-12)).argmax())
+
+
 class SimplexCheck:
     """Every distribution shown to it is at least 0 and sums to 1."""
 

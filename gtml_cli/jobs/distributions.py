@@ -36,6 +36,8 @@ class Outcomes:
             raise InputError(f"{found} for {counted(count, self._noun)}; give one each")
 
         mass = sum(by_place.values())
+        if min(by_place.values(), default=0) < 0:
+            raise InputError(f"a weight of {name} is negative; make it 0 or more")
         if mass == 0:
             raise InputError(f"the weights of {name} are all 0; make one positive")
         if mass != 1 and not any(note.startswith(f"The weights of {name}") for note in self._notes):

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.errors import InputError, counted, under
 from gtml_cli.inputs.matrix import ExactEntries, Matrix, distinct_labels
+from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Source
 from gtml_cli.specs.game import GameSpec
+from gtml_cli.specs.values import Cells
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Game:
 
 
 def load_game(spec: GameSpec) -> Game:
-    matrix = load_matrix(spec)
+    matrix = load_matrix(spec.matrix, spec.matrix_key, spec.read_options, spec.parameters)
     height, width = matrix.values.shape
     sign = -1 if spec.matrix_key == "payoffs" else 1
     rows = labels_for("rows", spec.rows, matrix.rows, height)
@@ -42,15 +44,17 @@ def load_game(spec: GameSpec) -> Game:
     return Game(losses, matrix.exact, sign, rows, columns, title, subject, matrix.notes)
 
 
-def load_matrix(spec: GameSpec) -> Matrix:
-    if not isinstance(spec.matrix, Source):
+def load_matrix(
+    given: Source | Cells, key: str, options: ReadOptions, parameters: dict[str, str] | None = None
+) -> Matrix:
+    if not isinstance(given, Source):
         from gtml_cli.inputs.matrix_cells import matrix_from_cells
 
-        return matrix_from_cells(spec.matrix, spec.matrix_key, spec.parameters or {})
+        return matrix_from_cells(given, key, parameters or {}, options.minus_infinity)
     from gtml_cli.inputs.matrix_files import read_matrix
 
-    with under(spec.matrix_key):
-        return read_matrix(spec.matrix, spec.read_options, as_payoffs=spec.matrix_key == "payoffs")
+    with under(key):
+        return read_matrix(given, options, as_payoffs=key == "payoffs")
 
 
 def origin(spec: GameSpec) -> str:

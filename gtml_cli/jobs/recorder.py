@@ -72,7 +72,7 @@ class Recorder:
         return _union(_evenly(self._points, total), few, self._chart_numbers(total))
 
     def _chart_numbers(self, total: int) -> Indices:
-        early = np.geomspace(1, total, _EARLY_POINTS).round().astype(np.intp)
+        early = np.geomspace(1, max(total, 1), _EARLY_POINTS).round().astype(np.intp)
         return _union(_evenly(self._chart_points, total), early)
 
     def _grid(self, most: int) -> Indices:
@@ -88,7 +88,8 @@ class Recorder:
         self._numbers.append(numbers)
 
     def _nearest(self, wanted: Indices) -> Steps:
-        assert self._last is not None
+        if self._last is None:
+            return Steps({})
         if self._numbers[-1][-1] < self._seen:
             self._keep(self._last, np.array([self._seen]), self._seen - len(self._last))
         if len(parts := self._kept) > 1:

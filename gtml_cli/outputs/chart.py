@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gtml_cli.outputs.glyphs import Glyphs
+from gtml_cli.outputs.glyphs import Glyphs, printable
 from gtml_cli.report import Lines, number_text
 
 _HEIGHT = 7
@@ -29,7 +29,7 @@ def chart_lines(chart: Lines, glyphs: Glyphs) -> list[str]:
     digits = next((n for n in range(3, 9) if number_text(low, n) != number_text(high, n)), 3)
     labels = {0: number_text(high, digits), _HEIGHT - 1: number_text(low, digits)}
     margin = max(map(len, labels.values()))
-    legend = "   ".join(f"{mark} {name}" for name, mark in marks.items())
+    legend = "   ".join(f"{mark} {printable(name)[:20]}" for name, mark in marks.items())
     first, last = f"{chart.x[0]:,}", f"{chart.x[-1]:,}"
     x_label = chart.x_label + (" (log scale)" if chart.log_x else "")
     return [

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from gtml_cli.outputs.glyphs import printable
-from gtml_cli.report import HeatMap, Lines, Report, number_text
+from gtml_cli.report import Bars, HeatMap, Lines, Report, heaviest, number_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"]
@@ -40,9 +40,13 @@ def draw(report: Report, file: BinaryIO, suffix: str) -> None:
         down = math.ceil(len(report.panels) / across)
         figure.set_size_inches(2 + 5 * across, 2.2 + 2.8 * down)
         grid = figure.add_gridspec(down, across)
-        for place, panel in enumerate(report.panels):
+        for number, panel in enumerate(report.panels):
+            # The last of an odd number takes its whole row.
+            place = np.s_[number:] if number == len(report.panels) - 1 else number
             if isinstance(panel, Lines):
                 _lines(figure.add_subplot(grid[place]), panel)
+            elif isinstance(panel, Bars):
+                _bars(figure.add_subplot(grid[place]), panel)
             else:
                 _heat_map(figure, grid[place], panel)
         figure.savefig(file, format=kind, dpi=130, metadata=_UNDATED.get(kind))
@@ -60,16 +64,31 @@ def _lines(axes: Axes, panel: Lines) -> None:
         axes.xaxis.set_minor_formatter(NullFormatter())
         if high > low:
             axes.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+    elif panel.x.dtype.kind == "i":
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    if panel.x.dtype.kind == "i":
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set(xlabel=_short(panel.x_label, 40), ylabel=_short(panel.y_label, 40))
     axes.grid(alpha=0.25)
     if not any(np.isfinite(values).any() for values in panel.series.values()):
-        axes.text(0.5, 0.5, "infinite throughout", ha="center", transform=axes.transAxes)
+        axes.text(0.5, 0.5, "no finite values", ha="center", transform=axes.transAxes)
     if len(names := [*panel.series, *panel.bounds]) > 1:
         labels = [_short(name, 16) for name in names]
         axes.legend(axes.get_lines(), labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+
+
+def _bars(axes: Axes, panel: Bars) -> None:
+    shown = sorted(heaviest(next(iter(panel.series.values())), _MOST_TICKS))
+    width = 0.8 / len(panel.series)
+    for number, (name, values) in enumerate(panel.series.items()):
+        places = np.arange(1, len(shown) + 1) - 0.4 + (number + 0.5) * width
+        axes.bar(places, values[shown], width, color=_COLOURS[number], label=name)
+    _name_ticks(axes.xaxis, [panel.labels[place] for place in shown], may_turn=True)
+    which = (
+        "" if len(shown) == len(panel.labels) else f" (top {len(shown)} of {len(panel.labels):,})"
+    )
+    axes.set(xlabel=_short(panel.noun, 40) + which, ylabel="probability")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
 
 
 def _heat_map(figure: Figure, place: Any, panel: HeatMap) -> None:
@@ -81,8 +100,8 @@ def _heat_map(figure: Figure, place: Any, panel: HeatMap) -> None:
     image = axes.imshow(thinned, cmap="cividis", aspect="auto", extent=extent)
     figure.colorbar(image, figure.add_subplot(grid[1, 2]), label=panel.entry_label)
     axes.set(xlabel="column", ylabel="row")
-    _name_ticks(axes.xaxis, panel.columns.labels, 90 * (len("".join(panel.columns.labels)) > 40))
-    _name_ticks(axes.yaxis, panel.rows.labels, 0)
+    _name_ticks(axes.xaxis, panel.columns.labels, may_turn=True)
+    _name_ticks(axes.yaxis, panel.rows.labels, may_turn=False)
     if max(height, width) <= _MOST_WRITTEN_CELLS:
         dark_until = thinned.min() + 0.55 * np.ptp(thinned)
         for (row, column), entry in np.ndenumerate(panel.entries):
@@ -105,10 +124,15 @@ def _heat_map(figure: Figure, place: Any, panel: HeatMap) -> None:
     side.tick_params(labelleft=False)
 
 
-def _name_ticks(axis: Any, labels: Sequence[str], rotation: int) -> None:
+def _name_ticks(axis: Any, labels: Sequence[str], may_turn: bool) -> None:
     if len(labels) <= _MOST_TICKS:
         names = [_short(label, 16) for label in labels]
-        axis.set_ticks(range(1, len(labels) + 1), names, rotation=rotation, size=9)
+        axis.set_ticks(
+            range(1, len(labels) + 1),
+            names,
+            rotation=90 * (may_turn and len("".join(names)) > 40),
+            size=9,
+        )
 
 
 def _short(text: str, longest: int) -> str:

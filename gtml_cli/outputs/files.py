@@ -46,6 +46,8 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
     try:
         yield file
         with writing(path):
+            file.flush()
+            os.fsync(file.fileno())
             file.close()
             if target.exists():
                 shutil.copymode(target, draft)
@@ -54,6 +56,22 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
         with contextlib.suppress(OSError):
             file.close()
         draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """Waits until no other run holds `path`. A run that dies lets go of it."""
+    from filelock import FileLock
+
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    with writing(path):
+        os.stat(target.parent)  # filelock would make the folder
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _check_replaceable(path: Path, inputs: Iterable[Path | int]) -> None:

@@ -9,13 +9,14 @@ from rich.table import Table
 from rich.text import Text
 
 from gtml_cli.outputs.glyphs import Glyphs, printable
-from gtml_cli.report import Labelled, Numbers, Shares, Steps, heaviest, number_text
+from gtml_cli.report import Labelled, Listing, Numbers, Shares, Steps, heaviest, number_text
 
 _GAP = 2
 _MOST_SHARES = 10
 _BAR_CELLS = 8
 _LONGEST_FRACTION = 11
 _LONGEST_HEADING = 10
+_LONGEST_TEXT = 16
 
 
 class Column(NamedTuple):
@@ -47,8 +48,7 @@ def share_columns(shares: Shares, room: int, glyphs: Glyphs) -> list[Column]:
     (heading, main), *others = shares.columns.items()
     places = list(range(len(main)))
     if len(places) > _MOST_SHARES:
-        weight = np.max(list(shares.columns.values()), axis=0)
-        places = [place for place in heaviest(weight, _MOST_SHARES - 1) if weight[place] > 0]
+        places = [place for place in heaviest(main, _MOST_SHARES - 1) if main[place] > 0]
     rest = np.delete(np.arange(len(main)), places)
 
     def cells(values: Numbers) -> list[str]:
@@ -63,6 +63,10 @@ def share_columns(shares: Shares, room: int, glyphs: Glyphs) -> list[Column]:
         Column(heading, main_cells),
         Column("", [_bar(share, glyphs) for share in main[places]], "left", "cyan"),
         *(Column(name, cells(values)) for name, values in others),
+        *(
+            Column(name, _cells(values[places], 6, glyphs))
+            for name, values in shares.beside.items()
+        ),
     ]
     longest = max(room - width_of(columns) - _GAP, _LONGEST_HEADING)
     labels = [_shortened(shares.labels[place], longest, glyphs) for place in places]
@@ -73,7 +77,7 @@ def share_columns(shares: Shares, room: int, glyphs: Glyphs) -> list[Column]:
 def step_columns(steps: Steps, room: int, glyphs: Glyphs) -> list[Column]:
     """Every plain field, and as many of a distribution's heaviest shares as there is room for."""
     plain = {
-        name: [Column(name.replace("_", " "), _step_cells(column, 6))]
+        name: [Column(name.replace("_", " "), _cells(column, 6, glyphs))]
         for name, column in steps.columns.items()
         if isinstance(column, np.ndarray)
     }
@@ -91,17 +95,33 @@ def _heaviest_columns(shares: Labelled, room: int, glyphs: Glyphs) -> list[Colum
     for place in heaviest(shares.values[-1], _MOST_SHARES):
         label = shares.labels[place]
         heading = _shortened(f"p({label})" if label.isdigit() else label, _LONGEST_HEADING, glyphs)
-        column = Column(heading, _step_cells(shares.values[:, place], 3), style="cyan")
+        column = Column(
+            heading,
+            _cells(shares.values[:, place], 6 if shares.values.max() > 1 else 3, glyphs),
+            style="cyan",
+        )
         if width_of([*chosen.values(), column]) > room:
             break
         chosen[place] = column
     return [chosen[place] for place in sorted(chosen)]
 
 
-def _step_cells(values: Numbers, digits: int) -> list[str]:
-    if values.dtype.kind == "i":
-        return [f"{value:,}" for value in values.tolist()]
-    return [number_text(value, digits) for value in values.tolist()]
+def listing_columns(listing: Listing, room: int, glyphs: Glyphs) -> list[Column]:
+    columns = [Column(name, _cells(values, 6, glyphs)) for name, values in listing.columns.items()]
+    longest = max(room - width_of(columns) - _GAP, _LONGEST_HEADING)
+    noun, *labels = (
+        _shortened(label, longest, glyphs) for label in (listing.noun, *listing.labels)
+    )
+    return [Column(noun, labels, "left"), *columns]
+
+
+def _cells(values: Numbers, digits: int, glyphs: Glyphs) -> list[str]:
+    def text(value: int | float | str) -> str:
+        if isinstance(value, str):
+            return _shortened(value, _LONGEST_TEXT, glyphs)
+        return f"{value:,}" if isinstance(value, int) else number_text(value, digits)
+
+    return list(map(text, values.tolist()))
 
 
 def _bar(share: float, glyphs: Glyphs) -> str:

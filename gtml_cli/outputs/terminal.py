@@ -10,7 +10,7 @@ from rich.text import Text
 from gtml_cli.outputs import tables
 from gtml_cli.outputs.chart import chart_lines
 from gtml_cli.outputs.glyphs import ASCII, Glyphs, glyphs_for_stdout, printable
-from gtml_cli.report import Check, Lines, Report, Section, SideBySide, Steps, number_text
+from gtml_cli.report import Check, Lines, Listing, Report, Section, SideBySide, Steps, number_text
 
 _USUAL_WIDTH, _WIDEST = 80, 110
 _BETWEEN_TABLES = tables.Column(" ", [])
@@ -49,6 +49,8 @@ def _section(section: Section, width: int, glyphs: Glyphs) -> list[RenderableTyp
             return [Text(printable(section))]
         case Steps():
             return [tables.as_table(tables.step_columns(section, width, glyphs))]
+        case Listing():
+            return [tables.as_table(tables.listing_columns(section, width, glyphs))]
         case Lines():
             lines = chart_lines(section, glyphs)
             return [Text("\n".join(f"  {line}" for line in lines))] if lines else []

@@ -1,15 +1,21 @@
 """Every step of a run, written as it comes. A distribution is a column a label: `weights.rock`."""
 
 import contextlib
-from collections.abc import Iterator
+import itertools
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
+
+import numpy as np
 
 from gtml_cli.outputs.files import writing
 from gtml_cli.outputs.json_text import json_line
-from gtml_cli.report import Labelled, OnBlock, Steps
+from gtml_cli.report import Labelled, Numbers, OnBlock, Steps
 
 # Parquet keeps notes in memory on every row group, so the groups must be few.
 _GROUP_BYTES = 2**26
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[+-][\d.]+(e[+-]?\d+)?")
 
 
 @contextlib.contextmanager
@@ -56,10 +62,15 @@ class _Csv(_Writer):
         from pyarrow import csv
 
         text = pa.BufferOutputStream()
+        steps = steps.map(lambda name: _inert(steps.numbers(name)))
         table = _as_arrow(steps)
-        plain = not any(mark in name for name in table.column_names for mark in ',"\r\n')
+        texts = [
+            c for c in steps.columns.values() if isinstance(c, np.ndarray) and c.dtype == object
+        ]
         options = csv.WriteOptions(
-            include_header=not self._started, quoting_header="none" if plain else "needed"
+            include_header=not self._started,
+            quoting_header=_quoting(table.column_names),
+            quoting_style=_quoting(itertools.chain(*texts)),
         )
         csv.write_csv(table, text, options)
         self._file.write(text.getvalue())
@@ -80,6 +91,8 @@ class _Parquet(_Writer):
             self._write_group()
 
     def finish(self) -> None:
+        if self._writer is None and not self._waiting:  # a run with no steps
+            self.write(Steps({}))
         if self._waiting:
             self._write_group()
         self._writer.close()
@@ -98,7 +111,25 @@ class _Parquet(_Writer):
         self._writer = self._writer or parquet.ParquetWriter(
             self._file, group.schema, use_dictionary=False, write_statistics=False
         )
-        self._writer.write_table(group, row_group_size=len(group))
+        self._writer.write_table(group, row_group_size=len(group) or None)
+
+
+def _quoting(texts: Iterable[str]) -> str:
+    """pyarrow quotes all text or none."""
+    joined = "".join(texts)
+    return "needed" if any(mark in joined for mark in ',"\r\n') else "none"
+
+
+def _inert(values: Numbers) -> Numbers:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    if values.dtype != object:
+        return values
+    is_formula = (
+        text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text) for text in values
+    )
+    return np.array(
+        ["'" * risky + text for risky, text in zip(is_formula, values, strict=True)], object
+    )
 
 
 def _as_arrow(steps: Steps) -> Any:

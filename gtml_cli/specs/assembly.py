@@ -1,5 +1,6 @@
 """A Spec from its layers: the file, then `--set`, then flags. Errors name the one at fault."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,7 +27,8 @@ class Assembly:
     def add_file(self, source: Source) -> None:
         """A spec, or a bare data file for the command's main key."""
         if not self._is_spec(source):
-            self._override((self._model.main_key,), str(source.path or "-"), "FILE")
+            path = os.path.join(os.curdir, source.path) if source.path else "-"  # never a number
+            self._override((self._model.main_key,), path, "FILE")
             return
         content = source.read()
         limits.SPEC_BYTES.enforce(len(content), source.name)
@@ -56,7 +58,7 @@ class Assembly:
         self._override((name, *parts), value, label)
 
     def add_flag(self, name: str, value: str | bool | list[str]) -> None:
-        label = "--" + name.replace("_", "-")
+        label = name.upper() if name in self._model.arguments else "--" + name.replace("_", "-")
         if self._overrides.get((name,)) == "FILE":
             raise InputError(f"{label} and the data file both give {name}; keep one")
         if isinstance(value, list):  # assertions add up: a flag must not silence the spec's own

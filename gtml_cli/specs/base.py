@@ -26,6 +26,10 @@ class Spec(BaseModel):
     main_key: ClassVar[str]
     # Keys that say one thing in different ways: given as a flag, one displaces the others.
     synonyms: ClassVar[tuple[str, ...]] = ()
+    # Keys given by position, by a command that takes no FILE.
+    arguments: ClassVar[tuple[str, ...]] = ()
+    # The key of a file that a run reads and then replaces.
+    rewrites: ClassVar[str | None] = None
 
     command: Annotated[str | None, Kind(keyword, {"type": "string"}, None)] = key(
         "The command that the spec is meant for."
@@ -46,7 +50,9 @@ class Spec(BaseModel):
     seed: Annotated[int, number(lambda n: n >= 0, "a whole number from 0", whole=True)] = key(
         "Seeds whatever is drawn at random.", 0
     )
-    unit: Annotated[str, choice(["bits", "nats"])] = key("The unit of KL divergence.", "bits")
+    unit: Annotated[str, choice(["bits", "nats"])] = key(
+        "The unit of entropy, KL and information.", "bits"
+    )
 
     @classmethod
     def kind_of(cls, name: str) -> Kind:
@@ -71,7 +77,14 @@ class Spec(BaseModel):
 
     def check_keys(self) -> None:
         """Refuse keys that do not fit together."""
-        for name, reason in self.unused_keys().items():
+        self.refuse(self.unused_keys())
+
+    def at_most_one_of(self, *names: str) -> None:
+        if len(given := self.given(names)) > 1:
+            raise InputError(f"both {given[0]} and {given[1]} are given; keep one", key=(given[1],))
+
+    def refuse(self, unused_keys: dict[str, str]) -> None:
+        for name, reason in unused_keys.items():
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise InputError(
                     f"{name} is not used {reason}; remove it, or pass --set {name}=null",
@@ -87,6 +100,9 @@ class Spec(BaseModel):
     def sources(self) -> list[Source]:
         return [value for _, value in self if isinstance(value, Source)]
 
+    def outputs(self) -> dict[str, Path]:
+        return {name: value for name, value in self if isinstance(value, Path)}
+
     def settings(self) -> dict[str, Any]:
         """The options in force, as JSON holds them, without bulk data."""
         left_out = {"command", "expect", "rows", "columns", *self.unused_keys()}
@@ -97,7 +113,7 @@ class Spec(BaseModel):
         }
 
     def _is_bulk(self, name: str, value: Any) -> bool:
-        return self.kind_of(name).is_path and isinstance(value, list)
+        return self.kind_of(name).is_path and isinstance(value, list | dict)
 
 
 def _plain(value: Any) -> Any:

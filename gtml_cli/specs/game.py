@@ -6,7 +6,7 @@ from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
 from gtml_cli.specs.base import key
 from gtml_cli.specs.reading import ReadingSpec
-from gtml_cli.specs.values import Cells, Labels, MatrixValue, Parameters
+from gtml_cli.specs.values import Cells, Labels, MatrixValue, NamedFormulas
 
 
 class GameSpec(ReadingSpec):
@@ -17,7 +17,7 @@ class GameSpec(ReadingSpec):
     losses: MatrixValue = key("The row player's losses, in place of payoffs.")
     rows: Labels = key("Names for the row player's strategies.")
     columns: Labels = key("Names for the column player's strategies.")
-    parameters: Parameters = key("Named numbers for the formulas in a matrix's cells.")
+    parameters: NamedFormulas = key("Named numbers for the formulas in a matrix's cells.")
 
     @property
     def matrix_key(self) -> str:
@@ -34,8 +34,7 @@ class GameSpec(ReadingSpec):
             options = " or ".join(self.matrix_keys)
             message = f"there is no game; give a data file, or {options} in a spec or a flag"
             raise InputError(message, key=(self.main_key,))
-        if len(given) > 1:
-            raise InputError(f"both {given[0]} and {given[1]} are given; keep one", key=(given[1],))
+        self.at_most_one_of(*self.matrix_keys)
         super().check_keys()
 
     def unused_keys(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from gtml_cli import limits
 from gtml_cli.engines.experts.catalog import RULE_KEYS
@@ -6,7 +6,8 @@ from gtml_cli.errors import InputError
 from gtml_cli.specs import values
 from gtml_cli.specs.base import key
 from gtml_cli.specs.game import GameSpec
-from gtml_cli.specs.values import Distribution, Kind, MatrixValue, Weights, choice, number
+from gtml_cli.specs.learning import LearningSpec, untaken_keys
+from gtml_cli.specs.values import COUNT, Kind, MatrixValue, Weights, choice
 
 DEFAULT_ROUNDS = 1000
 OPPONENTS = ("best-response", "minimax", "self", "uniform")
@@ -39,7 +40,7 @@ _OPPONENT = Kind(
 )
 
 
-class MwSpec(GameSpec):
+class MwSpec(LearningSpec, GameSpec):
     """Learn by multiplicative weights: a game or a stream of losses, and regret under its bound."""
 
     name = "mw"
@@ -48,37 +49,22 @@ class MwSpec(GameSpec):
         "gtml examples blotto | gtml mw - --rule adahedge --rounds 1e4 --plot regret.png",
     )
     matrix_keys = ("losses", "payoffs", "stream")
-    synonyms = ("beta", "eta")
 
     stream: MatrixValue = key("In place of a game: losses, a row a round and a column an action.")
-    rounds: Annotated[int | None, number(lambda n: n > 0, "a whole number above 0", whole=True)] = (
-        key(f"How many to play: by default {DEFAULT_ROUNDS}, or a stream's or sequence's length.")
+    rounds: Annotated[int | None, COUNT] = key(
+        f"How many to play: by default {DEFAULT_ROUNDS}, or a stream's or sequence's length."
     )
     rule: Annotated[str, choice(RULE_KEYS)] = key("How the weights are updated.", "hedge")
-    beta: Annotated[
-        float | Literal["auto"], number(lambda x: 0 < x < 1, "above 0 and below 1", "auto")
-    ] = key("The factor for a loss of 1; auto tunes it to the rounds and the range.", "auto")
-    eta: Annotated[float | Literal["auto"], number(lambda x: x > 0, "above 0", "auto")] = key(
-        "The learning rate, in place of beta = exp(-eta).", "auto"
-    )
-    alpha: Annotated[float, number(lambda x: 0 <= x <= 1, "from 0 to 1")] = key(
-        "The weight that fixed-share spreads evenly each round.", 0.01
-    )
     opponent: Annotated[Weights | Moves, _OPPONENT] = key(
         "Who plays the columns: a name, a distribution, or {sequence: [...]}.", "best-response"
     )
-    prior: Distribution = key("The first round's weights.", "uniform")
 
     def check_keys(self) -> None:
         super().check_keys()
-        if self.beta != "auto" and self.eta != "auto":
-            raise InputError("both beta and eta are given; keep one", key=("eta",))
         limits.ROUNDS.enforce(self.rounds or 0, key=("rounds",))
 
     def unused_keys(self) -> dict[str, str]:
-        taken = RULE_KEYS[self.rule]
-        reason = f"by the rule {self.rule}" + (f", which takes {', '.join(taken)}" if taken else "")
-        unused = {name: reason for name in ("beta", "eta", "alpha", "prior") if name not in taken}
+        unused = untaken_keys(self.rule, RULE_KEYS[self.rule])
         if self.stream is not None:
             unused["opponent"] = "with a stream, which has the losses already"
             unused["rows"] = "with a stream, whose actions are its columns"

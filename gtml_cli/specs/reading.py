@@ -7,6 +7,7 @@ from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.specs.base import Spec, key
 from gtml_cli.specs.values import Kind, Switch, Text, text
 
+_KEYS = ("header", "row_labels", "delimiter", "decimal", "sheet")
 _MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "point": "."}
 
 
@@ -33,9 +34,9 @@ class ReadingSpec(Spec):
 
     @property
     def read_options(self) -> ReadOptions:
-        return ReadOptions(*(getattr(self, name) for name in ReadOptions._fields))
+        return ReadOptions(**{name: getattr(self, name) for name in _KEYS})
 
     def unused_keys(self) -> dict[str, str]:
         if self.sources():
             return {}
-        return dict.fromkeys(ReadOptions._fields, "unless the data is in a file")
+        return dict.fromkeys(_KEYS, "unless the data is in a file")

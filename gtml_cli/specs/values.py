@@ -128,7 +128,7 @@ def output_path(*suffixes: str, stdout: bool = False) -> Kind:
         if stdout and value == "-":
             return Path("-")
         path = folder / os.path.expanduser(text(value))
-        if path.suffix.lower() not in suffixes:
+        if suffixes and path.suffix.lower() not in suffixes:
             raise InputError(f"{quoted(value)} must end in one of {', '.join(suffixes)}")
         return path
 
@@ -147,15 +147,15 @@ def _switch(value: Any) -> bool:
     return _SWITCHES[text(value).lower()]
 
 
-def _labels(value: Any) -> list[str]:
-    labels, seen = items(value, text), set()
-    for place, label in enumerate(labels):
+def labels(value: Any) -> list[str]:
+    names, seen = items(value, text), set()
+    for place, label in enumerate(names):
         if label in seen or not label:
             raise InputError(
                 f"the label {quoted(label)} is empty or repeated; rename it", key=(place,)
             )
         seen.add(label)
-    return labels
+    return names
 
 
 def _matrix(value: Any, folder: Path) -> Source | Cells:
@@ -174,6 +174,7 @@ def _row(value: Any) -> list[str]:
 
 _CELLS_SCHEMA = {"type": ["string", "array"], "items": {"type": "array", "items": NUMBER_SCHEMA}}
 _LIST_SCHEMA = {"type": ["array", "string"], "items": _TEXT_SCHEMA}
+COUNT = number(lambda n: n > 0, "a whole number above 0", whole=True)
 SWITCH = Kind(_switch, {"type": "boolean"}, "")
 FORMULAS = Kind(
     lambda value: items(value if isinstance(value, list) else [value], text),
@@ -184,16 +185,16 @@ FORMULAS = Kind(
 
 Text = Annotated[str | None, Kind(text, _TEXT_SCHEMA, "TEXT")]
 Switch = Annotated[bool | None, SWITCH]
-Labels = Annotated[list[str] | None, Kind(_labels, _LIST_SCHEMA, "A,B,...", nested=True)]
+Labels = Annotated[list[str] | None, Kind(labels, _LIST_SCHEMA, "A,B,...", nested=True)]
 Distribution = Annotated[Weights, Kind(weights, WEIGHTS_SCHEMA, "P,Q,...", nested=True)]
 MatrixValue = Annotated[
     Source | Cells | None, Kind(_matrix, _CELLS_SCHEMA, "FILE", nested=True, is_path=True)
 ]
-Parameters = Annotated[
+NamedFormulas = Annotated[
     dict[str, str] | None,
     Kind(
         lambda value: entries(value, text),
-        {"type": "object", "additionalProperties": NUMBER_SCHEMA},
+        {"type": "object", "additionalProperties": _TEXT_SCHEMA},
         None,
         nested=True,
     ),

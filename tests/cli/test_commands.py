@@ -18,6 +18,10 @@ EXAMPLE_ANSWERS = {
     "rps-biased": "best_action == 'paper' and best_loss == 375 and weights.paper > 0.99",
     "self-play-hedge": "trajectory[-1].kl > 1 and gap < 0.05",
     "self-play-optimistic": "trajectory[-1].kl < 1e-4",
+    "spam": "best_loss == 1 and abs(total_loss - 737/420) < 1e-12",
+    "sales": "best_loss == 594 and regret < 0 and forecasts[0].index == '2024-03-11'",
+    "coin": "abs(posterior.bent - 729/985) < 1e-12",
+    "nile": "parameters.change.mode == 1898 and abs(max(posterior) - 0.807576) < 1e-6",
     "commute": "best_loss == 345 and regret < 0",
 }
 

@@ -5,7 +5,7 @@ import pytest
 
 from gtml_cli.engines import arrays, compiled
 from gtml_cli.engines.information import kl_divergence
-from gtml_cli.engines.weights import reweight
+from gtml_cli.engines.weights import from_masses, reweight
 from tests.support import GOLDEN, close, floats
 
 
@@ -18,11 +18,11 @@ def test_the_update_survives_factors_beyond_floats():
 
 def test_kl_matches_the_reference_and_is_infinite_only_off_the_support():
     golden = GOLDEN["information"]
-    assert kl_divergence(floats(golden["x"]), np.log(floats(golden["y"]))) == close(
+    assert kl_divergence(from_masses(floats(golden["x"])), np.log(floats(golden["y"]))) == close(
         golden["kl_xy_nats"]
     )
     block = np.array([[0, -np.inf], [-np.inf, 0], [-2000, 0]])
-    assert kl_divergence(np.array([1.0, 0.0]), block).tolist() == [0, np.inf, 2000]
+    assert kl_divergence(from_masses([1, 0]), block).tolist() == [0, np.inf, 2000]
 
 
 @pytest.mark.parametrize("shape", [(1, 40), (2, 40), (37, 40), (100, 24), (50, 3)])
@@ -37,7 +37,14 @@ def every_primitive(values, rows, copy):
         arrays.decay(values, 0.0),
         arrays.mix(values, rows),
         arrays.at_least(values, -1.0),
-        np.array([arrays.largest(values), arrays.total(values), arrays.dot(values, values)]),
+        np.array(
+            [
+                arrays.largest(values),
+                arrays.smallest(values),
+                arrays.total(values),
+                arrays.dot(values, values),
+            ]
+        ),
         copy,
     )
 

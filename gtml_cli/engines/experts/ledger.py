@@ -40,13 +40,5 @@ class Ledger:
         self.rounds += len(paid)
         self.total_loss, self.action_losses = float(total_loss[-1]), action_losses[-1].copy()
         past = Hindsight(best_loss, -self._learner.tuning.prior.logs[best], block.mix_gaps)
-        return Standings(numbers, paid, best_loss, total_loss - best_loss, self._bound(past))
-
-    def _bound(self, past: Hindsight) -> Floats | None:
-        rule, tuning = self._learner
-        if rule.regret_bound is None:
-            return None
-        if len(self.action_losses) == 1:
-            return np.zeros_like(past.best_loss)
-        with np.errstate(over="ignore"):
-            return rule.regret_bound(tuning, past)
+        bound = self._learner.regret_bound(past)
+        return Standings(numbers, paid, best_loss, total_loss - best_loss, bound)

@@ -7,16 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices, dot, store
-from gtml_cli.engines.compiled import ahead_of_time, compile_loop
+from gtml_cli.engines.blocks import Loop, in_blocks
 from gtml_cli.engines.experts.learner import Learner
 from gtml_cli.engines.experts.opponents import Opponent
 from gtml_cli.engines.experts.rule import Tuning
-
-# A block's arrays stay in cache, yet it is long enough to hide the cost of handing it over.
-_BLOCK_CELLS = 2**17
-_BLOCK_ROUNDS = 2**13
-# Loading compiled code takes as long as about this many rounds of plain Python.
-COMPILE_FROM_ROUNDS = 40_000
 
 
 class Rounds(NamedTuple):
@@ -35,37 +29,18 @@ class Rounds(NamedTuple):
 def play(
     learner: Learner, opponent: Opponent, rounds: int, compile_after: int | None = None
 ) -> Iterator[Rounds]:
-    """Play `rounds` rounds, in compiled code once `compile_after` of them are done.
-
-    By default a long run is compiled from its start and a short one never.
-    """
-    if compile_after is None:
-        compile_after = 0 if rounds >= COMPILE_FROM_ROUNDS else rounds
-    blocks = _blocks(learner, opponent, rounds, compile_after)
-    return blocks if compile_after >= rounds else ahead_of_time(blocks)
-
-
-def _blocks(
-    learner: Learner, opponent: Opponent, rounds: int, compile_after: int
-) -> Iterator[Rounds]:
     rule, tuning = learner
-    plain_loop = _loop(rule.update, rule.mix_gap, opponent.respond)
+    states = rule.init(tuning), opponent.state
     actions = len(tuning.prior.shares)
-    longest = min(_BLOCK_ROUNDS, max(1, _BLOCK_CELLS // actions))
-    with np.errstate(divide="ignore"):
-        state, their_state = rule.init(tuning), opponent.state
 
-    done = 0
-    while done < rounds:
-        compiled = done >= compile_after
-        # Plain blocks start short, since the caller may stop early.
-        size = min(longest if compiled else 64 + done // 4, longest, rounds - done)
-        block = _empty_block(size, actions, opponent.columns)
-        loop = compile_loop(plain_loop) if compiled else plain_loop
-        with np.errstate(divide="ignore", over="ignore"):
-            state, their_state = loop(state, tuning, opponent.setup, their_state, block)
-        done += size
-        yield block
+    def advance(fill: Loop, steps: range) -> Rounds:
+        nonlocal states
+        block = _empty_block(len(steps), actions, opponent.columns)
+        states = fill(states[0], tuning, opponent.setup, states[1], block)
+        return block
+
+    loop = _loop(rule.update, rule.mix_gap, opponent.respond)
+    return in_blocks(loop, advance, rounds, actions, compile_after)
 
 
 def _empty_block(size: int, actions: int, columns: int) -> Rounds:

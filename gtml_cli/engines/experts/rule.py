@@ -56,6 +56,8 @@ class Rule(NamedTuple):
     # The bound on regret; it gives None where its theorem does not apply.
     regret_bound: Callable[[Tuning, Hindsight], Floats | None] | None = None
     mix_gap: Callable[[Any], float] = no_mix_gap
+    # Refuses a rate that a user states for losses from `low` to `low + span`, if it must.
+    check_rate: Callable[[float, float, float], None] = lambda eta, low, span: None
     # From a rate for losses l to the one that plays alike on (l - low) / span, and back.
     to_unit_rate: Callable[[float, float, float], float] = scaled_rate
     from_unit_rate: Callable[[float, float, float], float | None] = unscaled_rate

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices
+from gtml_cli.engines.blocks import COMPILE_FROM_STEPS
 from gtml_cli.engines.experts.learner import make_learner
 from gtml_cli.engines.experts.ledger import Ledger
 from gtml_cli.engines.experts.opponents import best_response
-from gtml_cli.engines.experts.play import COMPILE_FROM_ROUNDS, play
+from gtml_cli.engines.experts.play import play
 from gtml_cli.engines.experts.rules import linear
 from gtml_cli.engines.games.bounds import Strategies
 
@@ -40,7 +41,7 @@ def solve_by_learning(game: Floats, epsilon: float, stop_early: bool = True) -> 
     learner = make_learner(linear.RULE, np.ones(len(game)), most_rounds, eta=epsilon / 2)
     ledger = Ledger(learner)
     # Most runs stop far short of their bound, so only a run that proves long is compiled.
-    compile_after = 0 if most_rounds > 100 * COMPILE_FROM_ROUNDS else COMPILE_FROM_ROUNDS
+    compile_after = 0 if most_rounds > 100 * COMPILE_FROM_STEPS else COMPILE_FROM_STEPS
     least_harm, row, counts = math.inf, learner.tuning.prior.shares, np.zeros(game.shape[1])
     for block in play(learner, best_response(game), most_rounds, compile_after):
         standings = ledger.add(block)

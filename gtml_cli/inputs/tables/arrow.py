@@ -4,15 +4,17 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.numbers import is_word
 from gtml_cli.inputs.options import ReadOptions
-from gtml_cli.inputs.tables.layout import Layout, Record
+from gtml_cli.inputs.tables.layout import Layout, Record, name_key
 from gtml_cli.inputs.tables.table import Column, Table
 
+_SAMPLE_CELLS = 4000
 _MISSING = ["", "?", "NA", "NaN", "nan"]
 
 
@@ -23,6 +25,7 @@ def bulk_columns(
     decimal: str | None,
     layout: Layout,
     sample: list[list[str]],
+    as_text: str,
 ) -> list[Column] | None:
     """The columns, or None for anything out of the ordinary, which `csv` then reads or refuses."""
     from pyarrow import csv
@@ -30,12 +33,14 @@ def bulk_columns(
     if decimal is None and delimiter == ";" and b"." in content:
         return None
     names = [str(place) for place in range(layout.width)]
+    sample = sample[: max(3, _SAMPLE_CELLS // layout.width)]
     types = {
-        name: pa.string() if any(is_word(row[place]) for row in sample[:3]) else pa.float64()
+        name: pa.string() if any(is_word(row[place]) for row in sample) else pa.float64()
         for place, name in enumerate(names)
     }
-    if layout.header and not layout.header[0]:
-        types["0"] = pa.string()
+    for place, name in enumerate(layout.header or names[1:]):
+        if name_key(name) == name_key(as_text) or not name:
+            types[str(place)] = pa.string()
     try:
         table = csv.read_csv(
             pa.py_buffer(content),
@@ -53,25 +58,29 @@ def bulk_columns(
         )
     except (pa.ArrowException, UnicodeError):
         return None
-    has_gaps = table.column(0).null_count > 0
     pool = pa.default_memory_pool()
     pool.release_unused()  # it would keep the parser's scratch space, twice the table's size
     columns = [_column(column) for column in table.columns]
     del table
     pool.release_unused()
-    return columns if not has_gaps and _is_ordinary(columns) else None
+    return columns if _is_ordinary(columns) else None
 
 
 def _is_ordinary(columns: list[Column]) -> bool:
     """No sign of an open quote, a comment or an empty row, which pyarrow would take as data."""
-    for place, cells in enumerate(columns):
+    is_empty = np.ones(len(columns[0]), bool)
+    for cells in columns:
         if isinstance(cells, list):
             text = "".join(cells)
             if any(mark in text for mark in '"\r\n'):
                 return False
-            if place == 0 and any(not cell or cell[0] == "#" for cell in cells):
+            if cells is columns[0] and "#" in text and any(cell.startswith("#") for cell in cells):
                 return False
-    return True
+        if is_empty.any():
+            is_empty &= (
+                np.isnan(cells) if isinstance(cells, np.ndarray) else np.array(cells, object) == ""
+            )
+    return not is_empty.any()
 
 
 def parquet_table(content: bytes, name: str, options: ReadOptions) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 from gtml_cli.errors import InputError, quoted
 from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.numbers import is_number, is_word, why_not_a_number
+from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.tables.layout import INDEX_NAME
 from gtml_cli.inputs.tables.table import Numbers, Table
 
@@ -16,12 +17,13 @@ _LONG_COUNT = 10
 _TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
-def as_matrix(table: Table, row_labels: bool | None) -> Matrix:
+def as_matrix(table: Table, options: ReadOptions) -> Matrix:
+    row_labels = options.row_labels
     label_place = _label_place(table) if row_labels is None else 0 if row_labels else None
     places = [place for place in range(len(table.columns)) if place != label_place]
     if not places:
         raise InputError("there are labels in this file, but no numbers", table.file)
-    values = np.stack([table.numbers(place) for place in places]).T
+    values = np.stack([table.numbers(place, options.minus_infinity) for place in places]).T
     if np.isnan(values).any():
         row, column = np.argwhere(np.isnan(values))[0].tolist()
         cell = table.record(row).cells[places[column]]
@@ -41,7 +43,9 @@ def as_matrix(table: Table, row_labels: bool | None) -> Matrix:
         ]
 
     columns = table.header and [table.header[place] for place in places]
-    return Matrix(values, exact, rows, columns, notes=table.notes)
+    return Matrix(
+        values, exact, rows, columns, notes=table.notes, line=lambda row: table.record(row).line
+    )
 
 
 def _is_total(name: str, values: Numbers, table: Table) -> bool:
@@ -90,7 +94,9 @@ def _first_column_labels(table: Table) -> bool:
 
 def _is_index(table: Table, name: str) -> bool:
     """Whether a first column of numbers only counts the rows."""
-    numbers = table.numbers(0)
+    numbers = table.numbers(0, minus_infinity=True)
+    if not np.isfinite(numbers).all():
+        return False
     steps = np.diff(numbers)
     rises = len(steps) > 0 and (steps > 0).all() and (numbers % 1 == 0).all()
     counts = rises and (steps == 1).all()

@@ -30,7 +30,7 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
     delimiter = options.delimiter or _find_delimiter(lines(), options.decimal)
     records = functools.partial(_records, delimiter=delimiter, name=name)
     head = list(itertools.islice(records(lines()), HEAD_ROWS))
-    layout = find_layout(head, name, options.header, spaced=delimiter == SPACES)
+    layout = find_layout(head, name, options, spaced=delimiter == SPACES)
 
     columns, decimal = None, options.decimal
     if len(content) >= BULK_BYTES:
@@ -40,7 +40,9 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
             limits.MATRIX_CELLS.enforce((content.count(b"\n") - HEAD_ROWS) * layout.width, name)
         sample = [record.cells for record in layout.body(head)]
         decimal = decimal or decimal_mark(itertools.chain.from_iterable(sample))[0]
-        columns = bulk_columns(content, encoding, delimiter, decimal, layout, sample)
+        columns = bulk_columns(
+            content, encoding, delimiter, decimal, layout, sample, options.as_text
+        )
     return Table(
         name,
         layout.header,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_number, is_word
+from gtml_cli.inputs.options import ReadOptions
 
 HEAD_ROWS = 40
 # Names that people and programs give to a column that only names or counts the rows.
@@ -45,7 +46,7 @@ class Layout:
             yield Record(line, cells[left:right])
 
 
-def find_layout(head: list[Record], file: str, header: bool | None, spaced: bool) -> Layout:
+def find_layout(head: list[Record], file: str, options: ReadOptions, spaced: bool) -> Layout:
     """From a file's first rows. `spaced` says that spaces split them, prose included."""
     rows = [record for record in head if not record.cells[0].startswith("#")] or head
     if not rows:
@@ -54,8 +55,14 @@ def find_layout(head: list[Record], file: str, header: bool | None, spaced: bool
     rows = [record for record in head if not is_comment(record.cells, _span(typical))] or head
     start = 0
     while start < len(rows) - 1 and _is_title(rows[start], rows[start + 1 :], typical, spaced):
+        if (
+            len(rows[start].cells) == len(typical.cells)
+            and _by_name(rows[start], options) is not None
+        ):
+            break
         start += 1
     first, *rest = rows[start:]
+    header = _by_name(first, options) if options.header is None else options.header
 
     alike = [record for record in (first, *rest) if len(record.cells) == len(typical.cells)]
     left = min(_margin(record) for record in alike or rows)
@@ -68,7 +75,7 @@ def find_layout(head: list[Record], file: str, header: bool | None, spaced: bool
     else:
         cells = next(layout.body([first]), first).cells
         is_header = _is_header(cells, body, layout) if header is None else header
-        if names := _commented_header(above, layout.width, header, is_header and not header):
+        if names := None if is_header else _commented_header(above, layout.width, options):
             layout.header = names
             above.pop()
         elif is_header:
@@ -80,6 +87,10 @@ def find_layout(head: list[Record], file: str, header: bool | None, spaced: bool
         lines = f"{counted(len(above), 'line')} above the table in {file}"
         layout.notes.append(f"Skipped {lines}, from {quoted(' '.join(above[0].cells).strip())}.")
     return layout
+
+
+def name_key(name: str) -> str:
+    return " ".join(name.split()).casefold()
 
 
 def is_comment(cells: list[str], width: int) -> bool:
@@ -123,10 +134,14 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
     left, right = _margin(typical), _span(typical)
     if _margin(record) > left or (not is_word(first) and _is_mostly_numbers(filled)):
         return False
-    next_full = next((row for row in below if _span(row) == right), typical)
-    header_follows = _is_wordy(next_full.cells) and not _is_wordy(typical.cells)
+    next_full = next((row for row in below if _span(row) >= right), typical)
+    header_follows = all(
+        map(is_word, next_full.cells[left + 1 : right] or next_full.cells[left:right])
+    )
+    header_follows &= not _is_wordy(typical.cells)
     is_prose = spaced or any(" " in cell for cell in filled)
-    if _span(record) == right:
+    is_padded = len(record.cells) == len(typical.cells)
+    if _span(record) == right or (is_padded and _span(record) > right):
         return header_follows and next_full is below[0] and is_prose
     if header_follows:
         return True
@@ -135,7 +150,7 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
     if not others:
         return True
     labelled = is_word(typical.cells[left])
-    return is_prose and (any(map(is_word, others)) or not labelled)
+    return is_prose and not is_padded and (any(map(is_word, others)) or not labelled)
 
 
 def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
@@ -148,34 +163,52 @@ def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
     return _is_wordy(cells) and is_counter(labels) and not any(" " in cell for cell in cells)
 
 
+def _by_name(record: Record, options: ReadOptions) -> bool | None:
+    """Whether the row is a header, if it holds a name or a value that the command expects."""
+    names = {name_key(name) for name in options.names if is_word(name)}
+    if any(name_key(cell) in names for cell in record.cells):
+        return True
+    if options.values and len(record.cells) == 1:
+        return record.cells[0] not in options.values and is_word(record.cells[0])
+    return None
+
+
 def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
     if not body:
         return _is_wordy(cells)
-    first_column = [row[0] for row in body if row]
-    labelled = len(cells) > 1 and _is_wordy(first_column)
-    if not cells[0]:
-        if labelled or any(map(is_word, cells)) or (_rises(cells[1:]) and _rises(first_column)):
+    columns = [[row[place] for row in body if place < len(row)] for place in range(len(cells))]
+    # Only over a column of numbers does a word stand out. A few columns tell as much as all.
+    numeric = [
+        place for place, column in enumerate(columns[:HEAD_ROWS]) if _is_mostly_numbers(column)
+    ]
+    if not numeric:
+        repeats = any(cell in column for cell, column in zip(cells, columns, strict=True) if cell)
+        return _is_wordy(cells) and not repeats
+    names = [cells[place] for place in numeric]
+    labelled = numeric[0] > 0
+    only_labels_are_text = len(numeric) >= min(len(cells), HEAD_ROWS) - labelled
+    if not cells[0] and only_labels_are_text and not any(map(is_word, names)):
+        if labelled or (_rises(cells[1:]) and _rises(columns[0])):
             return True
-        raise InputError(
-            "the first cell is empty; fill it in, or pass --header if this line names the columns",
-            layout.file,
-            layout.first_line,
-        )
-    names = cells[1:] if labelled else cells
-    if _is_wordy(names) or (len(cells) > 1 and INDEX_NAME.fullmatch(cells[0]) and not labelled):
+        problem = "the first cell is empty; fill it in, or pass --no-header if it is a gap"
+        raise _doubt(problem, layout)
+    has_corner = not cells[0] or INDEX_NAME.fullmatch(cells[0]) is not None
+    if _is_wordy(names) or (has_corner and any(map(is_word, names))):
         return True
     if word := next(filter(is_word, names), None):
-        raise InputError(
-            f"{quoted(word)} is not a number, but others in its row are; correct it, or pass "
-            "--header if this line names the columns",
-            layout.file,
-            layout.first_line,
+        raise _doubt(
+            f"{quoted(word)} is not a number, but others in its row are; correct it", layout
         )
-    if labelled and INDEX_NAME.fullmatch(cells[0]) and is_counter(names):
-        return True
-    if len(names) > 1 and is_counter(names):
-        _doubt_counter(names, [row[labelled:] for row in body], layout)
+    if len(names) > 1 and only_labels_are_text and is_counter(cells[labelled:]):
+        if labelled and has_corner:
+            return True
+        _doubt_counter(cells[labelled:], [row[labelled:] for row in body], layout)
     return False
+
+
+def _doubt(problem: str, layout: Layout) -> InputError:
+    message = f"{problem}, or pass --header if this line names the columns"
+    return InputError(message, layout.file, layout.first_line)
 
 
 def _rises(cells: list[str]) -> bool:
@@ -205,11 +238,9 @@ def _doubt_counter(cells: list[str], body: list[list[str]], layout: Layout) -> N
         )
 
 
-def _commented_header(
-    above: list[Record], width: int, asked: bool | None, has_own: bool
-) -> list[str] | None:
+def _commented_header(above: list[Record], width: int, options: ReadOptions) -> list[str] | None:
     """numpy.savetxt writes its header as a comment: `# a,b,c`."""
-    if asked is not None or has_own or not above or not above[-1].cells[0].startswith("# "):
+    if options.header is False or not above or not above[-1].cells[0].startswith("# "):
         return None
     names = [above[-1].cells[0][2:], *above[-1].cells[1:]]
     fits = len(names) == width > 1 and all(name and " " not in name for name in names)

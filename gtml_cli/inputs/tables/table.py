@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted
-from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_missing, is_word
+from gtml_cli.inputs.numbers import (
+    decimal_mark,
+    exact_number,
+    is_minus_infinity,
+    is_missing,
+    is_word,
+)
 from gtml_cli.inputs.tables.layout import Layout, Record
 
 Numbers = NDArray[np.float64]
@@ -21,7 +27,7 @@ Column = Sequence[str] | Numbers
 
 @dataclass
 class Table:
-    file: str
+    file: str | None  # None for a table in a spec, under `key`
     header: list[str] | None
     columns: list[Column]
     # Reads the rows again as text, for a line number or for a number's exact digits.
@@ -29,10 +35,11 @@ class Table:
     stated_decimal: str | None = None
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
+    key: str = ""
 
     def __post_init__(self) -> None:
         if not self.columns or self.height == 0:
-            raise InputError("there are no rows of numbers in this file", self.file)
+            raise InputError("there are no rows of data in this file", self.file)
 
     @property
     def height(self) -> int:
@@ -44,18 +51,22 @@ class Table:
             return [record.cells[column] for record in self.records()]
         return cells
 
-    def numbers(self, column: int) -> Numbers:
+    def numbers(self, column: int, minus_infinity: bool = False) -> Numbers:
         """NaN where a cell is missing. A word or an infinite number is an error."""
         cells = self.columns[column]
-        numbers = cells if isinstance(cells, np.ndarray) else self._plain_numbers(cells)
-        if numbers is not None and not (np.abs(numbers) > limits.LARGEST_NUMBER).any():
-            return numbers
+        numbers = cells if isinstance(cells, np.ndarray) else self.plain_numbers(cells)
+        if numbers is not None:
+            is_vast = np.abs(numbers) > limits.LARGEST_NUMBER
+            if not is_vast.any() or (minus_infinity and (numbers[is_vast] == -np.inf).all()):
+                return numbers
         cells = self.text(column)
         if len(cells) > 1 and all(map(is_word, cells)):
             raise self.error("there is text and no numbers; remove the column", 0, column)
         parsed = dict.fromkeys(cells, np.nan)
         for cell in parsed:
-            if not is_missing(cell):
+            if minus_infinity and is_minus_infinity(cell):
+                parsed[cell] = -np.inf
+            elif not is_missing(cell):
                 parsed[cell] = float(self.exact(cell, column, functools.partial(cells.index, cell)))
         return np.array([parsed[cell] for cell in cells])
 
@@ -69,11 +80,17 @@ class Table:
     def record(self, row: int) -> Record:
         return next(itertools.islice(self.records(), row, None))
 
-    def error(self, problem: str, row: int, column: int) -> InputError:
-        name = quoted(self.header[column]) if self.header and self.header[column] else column + 1
-        return InputError(f"in column {name}, {problem}", self.file, self.record(row).line)
+    def error(self, problem: str, row: int, column: int | None = None) -> InputError:
+        if column is not None:
+            name = (
+                quoted(self.header[column]) if self.header and self.header[column] else column + 1
+            )
+            problem = f"in column {name}, {problem}"
+        if self.file is None:
+            return InputError(f"row {row + 1} of {self.key}: {problem}", key=(self.key, row))
+        return InputError(problem, self.file, self.record(row).line)
 
-    def _plain_numbers(self, cells: Sequence[str]) -> Numbers | None:
+    def plain_numbers(self, cells: Sequence[str]) -> Numbers | None:
         """The quick way, for a column that `float` reads just as `exact_number` would."""
         text = "\n".join(cells)
         if not text.isascii() or "_" in text:
@@ -83,7 +100,7 @@ class Table:
                 return None
             cells = [cell.replace(",", ".") for cell in cells]
         try:
-            return np.fromiter(map(float, cells), np.float64, len(cells))
+            return np.array([float(cell or "nan") for cell in cells])
         except ValueError:
             return None
 
@@ -110,3 +127,12 @@ def text_columns(layout: Layout, records: Iterator[Record]) -> list[Column]:
     rows = [record.cells for record in itertools.islice(layout.body(records), most_rows + 1)]
     limits.MATRIX_CELLS.enforce(len(rows) * layout.width, layout.file)
     return list(zip(*rows, strict=True))
+
+
+def inline_table(columns: dict[str, list[str]], key: str) -> Table:
+    def records() -> Iterator[Record]:
+        return (
+            Record(row, [*cells]) for row, cells in enumerate(zip(*columns.values(), strict=True))
+        )
+
+    return Table(None, list(columns), list(columns.values()), records, stated_decimal=".", key=key)

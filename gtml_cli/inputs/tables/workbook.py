@@ -29,7 +29,7 @@ def workbook_table(content: bytes, name: str, options: ReadOptions) -> Table:
     first_line = sheet.start[0] + 1 if sheet.start else 1
     every_row = (Record(line, list(map(_text, row))) for line, row in enumerate(rows, first_line))
     records = [record for record in every_row if any(record.cells)]
-    layout = find_layout(records[:HEAD_ROWS], name, options.header, spaced=False)
+    layout = find_layout(records[:HEAD_ROWS], name, options, spaced=False)
     columns = text_columns(layout, iter(records))
     return Table(
         name,

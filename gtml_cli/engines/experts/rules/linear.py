@@ -9,7 +9,7 @@ import numpy as np
 
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.compiled import compilable
-from gtml_cli.engines.experts.rule import Hindsight, Rule, Tuning
+from gtml_cli.engines.experts.rule import ROUNDING, Hindsight, Rule, Tuning
 from gtml_cli.engines.experts.rules.hedge import State, init
 from gtml_cli.engines.weights import reweight
 from gtml_cli.errors import InputError
@@ -28,13 +28,12 @@ def tuned_rate(actions: int, rounds: int) -> float:
 
 def regret_bound(tuning: Tuning, past: Hindsight) -> Floats | None:
     """Total loss <= (1 + eta) L* + ln n / eta, for eta <= 1/2."""
-    if tuning.eta > LARGEST_RATE:
+    if tuning.eta > LARGEST_RATE * (1 + ROUNDING):
         return None
     return tuning.eta * past.best_loss + past.surprise / tuning.eta
 
 
-def to_unit_rate(eta: float, low: float, span: float) -> float:
-    """1 - eta l = (1 - eta low) (1 - eta' u), and normalising drops the first factor."""
+def check_rate(eta: float, low: float, span: float) -> None:
     if eta > LARGEST_RATE:
         raise InputError(f"the linear rule needs eta of at most 1/2, not {eta:g}", key=("eta",))
     if eta * (low + span) >= 1:
@@ -43,6 +42,10 @@ def to_unit_rate(eta: float, low: float, span: float) -> float:
             f"choose eta below {1 / (low + span):.6g}, or leave it out",
             key=("eta",),
         )
+
+
+def to_unit_rate(eta: float, low: float, span: float) -> float:
+    """1 - eta l = (1 - eta low) (1 - eta' u), and normalising drops the first factor."""
     return eta * span / (1 - eta * low)
 
 
@@ -52,5 +55,11 @@ def from_unit_rate(eta: float, low: float, span: float) -> float | None:
 
 
 RULE = Rule(
-    init, update, tuned_rate, regret_bound, to_unit_rate=to_unit_rate, from_unit_rate=from_unit_rate
+    init,
+    update,
+    tuned_rate,
+    regret_bound,
+    check_rate=check_rate,
+    to_unit_rate=to_unit_rate,
+    from_unit_rate=from_unit_rate,
 )

@@ -8,11 +8,11 @@ from gtml_cli.engines.experts.ledger import Ledger
 from gtml_cli.engines.experts.play import Rounds, play
 from gtml_cli.engines.games.bounds import Strategies, value_bounds
 from gtml_cli.engines.information import NATS_PER_UNIT, kl_divergence
-from gtml_cli.jobs import mw_view
-from gtml_cli.jobs.checks import SimplexCheck, StepCheck, gap_check
-from gtml_cli.jobs.contest import (
+from gtml_cli.engines.weights import from_masses
+from gtml_cli.jobs.checks import SimplexCheck, StepCheck, first_best, gap_check
+from gtml_cli.jobs.mw import view
+from gtml_cli.jobs.mw.contest import (
     Contest,
-    first_best,
     game_contest,
     rates_in_user_units,
     stream_contest,
@@ -42,11 +42,10 @@ def run(spec: MwSpec, on_block: OnBlock) -> Report:
         fields=fields,
         checks=tally.checks(fields, spec.opponent == "best-response"),
         notes=contest.notes + _bound_notes(spec, contest, fields["regret_bound"]),
-        sections=mw_view.sections(spec, fields, recorder.for_terminal(), chart),
-        panels=mw_view.panels(spec, chart),
+        sections=view.sections(spec, fields, recorder.for_terminal(), chart),
+        panels=view.panels(spec, chart),
         trajectory=recorder.trajectory(),
-        settings={"rounds": contest.rounds}
-        | {name: rate for name, rate in rates.items() if name not in spec.unused_keys()},
+        settings={"rounds": contest.rounds, **rates},
     )
 
 
@@ -56,6 +55,7 @@ class _Tally:
     def __init__(self, contest: Contest, unit: str) -> None:
         self._contest, self._unit = contest, unit
         self._ledger = Ledger(contest.learner)
+        self._reference = from_masses(contest.reference)
         self._simplex, self._regret = SimplexCheck(), StepCheck("regret")
         self._weight_total = np.zeros(len(contest.actions))
         self._opponent_total = np.zeros(contest.opponent.columns)
@@ -74,7 +74,7 @@ class _Tally:
         self._weights = block.next_weights
         self._final_regret = float(regret[-1])
         self._final_bound = None if bound is None else float(bound[-1])
-        kl = kl_divergence(self._contest.reference, block.log_weights)
+        kl = kl_divergence(self._reference, block.log_weights)
         return Steps(
             {
                 "round": standings.number,

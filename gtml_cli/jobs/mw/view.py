@@ -11,12 +11,10 @@ from gtml_cli.report import (
     Shares,
     SideBySide,
     Steps,
-    heaviest,
     number_text,
+    weight_lines,
 )
 from gtml_cli.specs.mw import MwSpec
-
-_MOST_LINES = 7
 
 
 def sections(spec: MwSpec, fields: dict[str, Any], rows: Steps, chart: Steps) -> list[Section]:
@@ -33,19 +31,12 @@ def sections(spec: MwSpec, fields: dict[str, Any], rows: Steps, chart: Steps) ->
 def panels(spec: MwSpec, chart: Steps) -> list[Panel]:
     rounds, weights = chart.numbers("round"), chart.columns["weights"]
     assert isinstance(weights, Labelled)
-    shown = sorted(heaviest(weights.values.mean(axis=0) + weights.values[-1], _MOST_LINES))
-    lines = {weights.labels[place]: weights.values[:, place] for place in shown}
-    which = (
-        ""
-        if len(shown) == len(weights.labels)
-        else f" (top {len(shown)} of {len(weights.labels):,})"
-    )
     bound = (
         {} if chart.columns["regret_bound"] is None else {"bound": chart.numbers("regret_bound")}
     )
     reference = "minimax strategy" if spec.stream is None else "best action"
     return [
-        Lines("round", f"weight{which}", rounds, lines),
+        weight_lines(rounds, weights),
         Lines("round", "regret", rounds, {"regret": chart.numbers("regret")}, bound),
         _regret_per_round(chart),
         Lines("round", f"KL from {reference} ({spec.unit})", rounds, {"KL": chart.numbers("kl")}),

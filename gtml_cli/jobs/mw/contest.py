@@ -1,6 +1,5 @@
 """The two sides of `gtml mw`, set up from its spec."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +8,11 @@ import numpy as np
 from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.experts import opponents
+from gtml_cli.engines.experts.catalog import RULE_KEYS
 from gtml_cli.engines.experts.learner import Learner, Scale, loss_scale, make_learner
 from gtml_cli.engines.experts.rules import rule_named
 from gtml_cli.errors import InputError, counted, under
+from gtml_cli.jobs.checks import first_best
 from gtml_cli.jobs.distributions import Outcomes
 from gtml_cli.jobs.games import Game, labels_for, load_game, load_matrix, origin
 from gtml_cli.jobs.optimum import Optimum, find_optimum
@@ -48,7 +49,7 @@ def game_contest(spec: MwSpec) -> Contest:
     elif spec.opponent == "minimax":
         opponent = opponents.sequence(unit_game, optimum.strategies.column[None])
     elif spec.opponent == "self":
-        eta = None if _stated_rate(spec) is None else learner.tuning.eta
+        eta = None if spec.stated_rate is None else learner.tuning.eta
         rival = make_learner(learner.rule, np.ones(len(game.columns)), rounds, eta, spec.alpha)
         opponent = opponents.rival(unit_game, rival)
     else:
@@ -60,7 +61,7 @@ def game_contest(spec: MwSpec) -> Contest:
 
 
 def stream_contest(spec: MwSpec) -> Contest:
-    matrix = load_matrix(spec)
+    matrix = load_matrix(spec.matrix, "stream", spec.read_options, spec.parameters)
     length, width = matrix.values.shape
     rounds = spec.rounds or length
     if rounds > length:
@@ -79,26 +80,10 @@ def stream_contest(spec: MwSpec) -> Contest:
     )
 
 
-def first_best(totals: Floats) -> int:
-    """The first action whose total loss is least, however the sums were rounded."""
-    return int((totals <= totals.min() * (1 + 1e-12)).argmax())
-
-
 def rates_in_user_units(spec: MwSpec, contest: Contest) -> dict[str, Any]:
-    """`beta` and `eta` such that stating either one repeats the run; None for one not taken."""
     rule, tuning = contest.learner
-    eta = _stated_rate(spec)
-    if eta is None and rule.tuned_rate is not None:
-        eta = rule.from_unit_rate(tuning.eta, *contest.scale)
-    if eta is None or "beta" in spec.unused_keys():
-        return {"beta": None, "eta": eta}
-    return {"beta": math.exp(-eta) if spec.beta == "auto" else spec.beta, "eta": eta}
-
-
-def _stated_rate(spec: MwSpec) -> float | None:
-    if spec.beta != "auto":
-        return -math.log(spec.beta)
-    return None if spec.eta == "auto" else spec.eta
+    eta = spec.stated_rate or rule.from_unit_rate(tuning.eta, *contest.scale)
+    return spec.rates(eta, RULE_KEYS[spec.rule])
 
 
 def _learner(
@@ -113,8 +98,9 @@ def _learner(
         prior = Outcomes(actions, "action", notes).distribution(
             spec.prior, "the prior", ("uniform",)
         )
-    eta = _stated_rate(spec)
+    eta = spec.stated_rate
     if eta is not None:
+        rule.check_rate(eta, *scale)
         eta = rule.to_unit_rate(eta, *scale)
     return scale, make_learner(rule, prior, rounds, eta, spec.alpha)
 

@@ -1,0 +1,1 @@
+"""Combining the forecasts of experts, by the rules of repeated play."""

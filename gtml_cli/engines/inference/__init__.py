@@ -1,0 +1,1 @@
+"""Bayes' rule: the shared update, with likelihoods as its factors."""

@@ -1,0 +1,113 @@
+"""A table's columns by name, each as numbers or as text."""
+
+import fnmatch
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtml_cli import limits
+from gtml_cli.errors import InputError, quoted, suggestion
+from gtml_cli.inputs.functions import is_text
+from gtml_cli.inputs.matrix import distinct_labels
+from gtml_cli.inputs.numbers import is_missing, is_word
+from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.table import Table
+
+# Floats with NaN for a gap, or text objects with "" for one.
+Values = NDArray[Any]
+
+_TRUTHS = {"true": 1.0, "false": 0.0}
+# Words make up at most this share of a column of numbers with slips in it.
+_STRAY_SHARE = 0.05
+
+
+def gaps_in(values: Values) -> NDArray[np.bool_]:
+    gaps: NDArray[np.bool_] = values == "" if is_text(values) else np.isnan(values)
+    return gaps
+
+
+def as_labels(values: Values) -> Values:
+    """As text, with 1.0 as "1"."""
+    if is_text(values):
+        return values
+    distinct, places = np.unique(values, return_inverse=True)
+    labels = ["" if np.isnan(x) else number_label(x) for x in distinct.tolist()]
+    return np.array(labels, dtype=object)[places]
+
+
+def number_label(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")
+
+
+class Columns(Mapping[str, Values]):
+    """Typed on demand. A name may differ from the header's in letter case and spaces."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.names = distinct_labels(table.header, len(table.columns))
+        self._places = {name: place for place, name in enumerate(self.names)}
+        self._key_counts = Counter(map(name_key, self.names))
+        self._by_key = {name_key(name): name for name in self.names}
+        self._typed: dict[str, Values] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places or self._key_counts[name_key(str(name))] == 1
+
+    def __getitem__(self, name: str) -> Values:
+        name = self.name_of(name)
+        if name not in self._typed:
+            self._typed[name] = self._values(self._places[name])
+        return self._typed[name]
+
+    def name_of(self, name: str) -> str:
+        """As the header spells it."""
+        if name not in self:
+            where = f" in {self.table.file}" if self.table.file else ""
+            raise InputError(f"no column{where} is called {quoted(name)}; {suggestion(name, self)}")
+        return name if name in self._places else self._by_key[name_key(name)]
+
+    def matching(self, patterns: Iterable[str]) -> list[str]:
+        """The columns that names or globs pick out, in that order."""
+        found = []
+        for pattern in patterns:
+            matches = [] if pattern in self else self.glob(pattern)
+            found += matches or [self.name_of(pattern)]
+        return list(dict.fromkeys(found))
+
+    def glob(self, pattern: str) -> list[str]:
+        return [name for name in self if fnmatch.fnmatchcase(name_key(name), name_key(pattern))]
+
+    def cells(self, name: str) -> Sequence[str]:
+        return self.table.text(self._places[self.name_of(name)])
+
+    def error(self, problem: str, row: int, name: str | None = None) -> InputError:
+        return self.table.error(problem, row, self._places[self.name_of(name)] if name else None)
+
+    def _values(self, place: int) -> Values:
+        cells = self.table.columns[place]
+        if isinstance(cells, np.ndarray):
+            return self.table.numbers(place)
+        if (plain := self.table.plain_numbers(cells)) is not None and not (
+            np.abs(plain) > limits.LARGEST_NUMBER
+        ).any():
+            return plain
+        counts = Counter(cells)
+        present = {cell: count for cell, count in counts.items() if not is_missing(cell)}
+        if present and all(cell.lower() in _TRUTHS for cell in present):
+            return np.array([_TRUTHS.get(cell.lower(), np.nan) for cell in cells])
+        numbers = sum(count for cell, count in present.items() if not is_word(cell))
+        words = sum(present.values()) - numbers
+        if words == 0 or (words < numbers and words <= max(1, _STRAY_SHARE * numbers)):
+            return self.table.numbers(place)
+        text = np.array(cells, dtype=object)
+        text[text == "?"] = ""
+        return text

@@ -1,0 +1,30 @@
+"""A spec's table of data, as named columns."""
+
+from collections.abc import Sequence
+
+from gtml_cli.errors import under
+from gtml_cli.inputs.source import Source
+from gtml_cli.inputs.tables import parse_table
+from gtml_cli.inputs.tables.columns import Columns
+from gtml_cli.inputs.tables.table import inline_table
+from gtml_cli.specs.data import DataSpec
+
+
+def load_columns(
+    spec: DataSpec, key: str = "data", also_named: Sequence[str] = (), values: Sequence[str] = ()
+) -> Columns:
+    """`values` are cells that data holds, and a header would not."""
+    given = getattr(spec, key)
+    if not isinstance(given, Source):
+        return Columns(inline_table(given, key))
+    options = spec.read_options._replace(
+        names=(*spec.mentioned_columns(), *also_named),
+        values=tuple(values),
+        as_text=getattr(spec, "index", None) or "",
+    )
+    with under(key):
+        return Columns(parse_table(given.read(), given.name, options))
+
+
+def origin(columns: Columns) -> str:
+    return f" from {columns.table.file}" if columns.table.file else ""

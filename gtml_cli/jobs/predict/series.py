@@ -1,0 +1,144 @@
+"""The experts' forecasts and the outcomes, row by row, as a spec's tables give them."""
+
+import fnmatch
+from collections import ChainMap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gtml_cli.errors import InputError, counted, quoted, under
+from gtml_cli.inputs.dates import is_date
+from gtml_cli.inputs.formulas import Formula
+from gtml_cli.inputs.functions import is_text
+from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
+from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.jobs.data import load_columns, origin
+from gtml_cli.jobs.predict.outcomes import outcomes_for
+from gtml_cli.specs.predict import PredictSpec
+
+_LONG_COUNT = 10
+
+
+@dataclass
+class Series:
+    experts: dict[str, Values]
+    outcomes: Values
+    index: Sequence[str] | None
+    error: Callable[[str, int], InputError]  # about a row
+    target: str
+    origin: str
+    notes: list[str]
+
+
+def load_series(spec: PredictSpec, known_experts: Sequence[str]) -> tuple[Series, Columns]:
+    """`known_experts` are a state's, whose columns may be absent."""
+    formulas = {}
+    for name, text in (spec.hypotheses or {}).items():
+        with under("hypotheses", name):
+            formulas[name] = Formula(text)
+    columns = load_columns(spec, also_named=[n for f in formulas.values() for n in f.names])
+    notes = list(columns.table.notes)
+    with under("index"):
+        index = spec.index and columns.name_of(spec.index)
+    target, outcomes = outcomes_for(spec, columns, index, notes)
+    # A column named like the target holds outcomes, even when they are taken from another table.
+    targets = [columns.name_of(target)] if target in columns and not target.isdigit() else []
+    targets += [target] * (spec.outcomes is None)
+
+    if formulas:
+        experts = _hypotheses(formulas, columns, targets)
+    else:
+        names = _expert_names(spec, columns, [*targets, index], known_experts, notes)
+        experts = {name: columns[name] for name in names}
+        if spec.experts is None:
+            _refuse_non_experts(experts, outcomes, columns)
+    cells = columns.cells(index) if index else None
+    series = Series(experts, outcomes, cells, columns.error, target, origin(columns), notes)
+    return series, columns
+
+
+def _expert_names(
+    spec: PredictSpec, columns: Columns, taken: list[Any], known: Sequence[str], notes: list[str]
+) -> list[str]:
+    with under("ignore"):
+        ignored = columns.matching(spec.ignore or [])
+    header = columns.table.header
+    if (
+        header
+        and not header[0]
+        and columns.names[0] not in [*taken, *ignored, *(spec.experts or [])]
+    ):
+        ignored.append(columns.names[0])
+        notes.append("The first column has no name, so it was taken to label the rows.")
+    patterns = [
+        pattern
+        for pattern in spec.experts or ["*"]
+        if pattern in columns
+        or columns.glob(pattern)
+        or not any(fnmatch.fnmatchcase(name_key(name), name_key(pattern)) for name in known)
+    ]
+    with under("experts"):
+        for pattern in patterns:
+            if pattern in columns and columns.name_of(pattern) in taken:
+                raise InputError(f"{quoted(pattern)} is the target or the index; it is no expert")
+        names = [name for name in columns.matching(patterns) if name not in [*taken, *ignored]]
+    if not (names or known):
+        raise InputError("no column is left to be an expert; check the data", key=("data",))
+    return names
+
+
+def _refuse_non_experts(experts: dict[str, Values], outcomes: Values, columns: Columns) -> None:
+    known = outcomes[~gaps_in(outcomes)]
+    for name, values in experts.items():
+        row = int(gaps_in(values).argmin())
+        if is_text(values) and is_date(values[row]):
+            found = "dates"
+        elif is_text(values) and len(known) and not is_text(known):
+            found = "text, where the target holds numbers"
+        elif not is_text(values) and _is_counter(values, known):
+            found = "a counter"
+        else:
+            continue
+        cure = "name it as index or in ignore, or list the experts"
+        raise columns.error(f"there is no expert but {found}; {cure}", row, name)
+
+
+def _is_counter(values: Values, known: Values) -> bool:
+    if len(values) < _LONG_COUNT or not (np.diff(values[:_LONG_COUNT]) > 0).all():
+        return False
+    if not ((np.diff(values) > 0).all() and (values % 1 == 0).all()):
+        return False
+    if is_text(known) or len(known) == 0:
+        return len(known) > 0
+    # A count from 0 or 1 is one even where it passes through the target's range.
+    in_range = (values >= known.min()) & (values <= known.max())
+    counts_rows = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    return not in_range.any() or (counts_rows and in_range.sum() <= 2)
+
+
+def _hypotheses(
+    formulas: dict[str, Formula], columns: Columns, targets: list[str]
+) -> dict[str, Values]:
+    experts: dict[str, Values] = {}
+    scope = ChainMap[str, Values](experts, columns)  # type: ignore[arg-type]
+    for name, formula in formulas.items():
+        with under("hypotheses", name):
+            for used in formula.names - experts.keys():
+                if used in columns and columns.name_of(used) in targets:
+                    raise InputError(f"{name} looks at the target {quoted(used)}; leave that out")
+            values = np.broadcast_to(formula.column(scope), columns.table.height)
+        if not is_text(values):
+            # A gap in its input puts a hypothesis to sleep; any other non-number is a slip.
+            undefined = ~np.isfinite(values)
+            for used in filter(scope.__contains__, formula.names):
+                undefined &= ~(gaps_in(scope[used]) & np.isnan(values))
+            if undefined.any():
+                rows = counted(int(undefined.sum()), "row")
+                problem = (
+                    f"{quoted(name)} has no finite value here ({rows} in all); guard it with if"
+                )
+                raise columns.error(problem, int(undefined.argmax()))
+        experts[name] = values
+    return experts

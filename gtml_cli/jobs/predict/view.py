@@ -1,0 +1,114 @@
+"""What `gtml predict` shows and draws."""
+
+from typing import Any
+
+import numpy as np
+
+from gtml_cli.errors import counted
+from gtml_cli.jobs.predict.setup import Setup
+from gtml_cli.jobs.predict.tally import Tally
+from gtml_cli.report import (
+    Labelled,
+    Lines,
+    Listing,
+    Panel,
+    Section,
+    Shares,
+    SideBySide,
+    Steps,
+    heaviest,
+    number_text,
+    weight_lines,
+)
+
+_MOST_FORECASTS = 5
+_MOST_RIVALS = 6
+_SMALL_MATRIX = 12
+
+
+def sections(setup: Setup, fields: dict[str, Any], tally: Tally) -> list[Section]:
+    found: list[Section] = [*_answer(setup, fields)]
+    if forecasts := fields["forecasts"][-_MOST_FORECASTS:]:
+        if len(forecasts) < len(fields["forecasts"]):
+            found.append(f"The last {len(forecasts)} of {len(fields['forecasts']):,} forecasts:")
+        predictions = np.array([row["prediction"] for row in forecasts], dtype=object)
+        index = [str(row["index"]) for row in forecasts]
+        found.append(Listing(setup.spec.index or "row", index, {"forecast": predictions}))
+    weights, totals = fields["weights"].values, fields["expert_losses"].values
+    found.append(
+        SideBySide(
+            [Shares("expert", setup.names, {"weight": weights}, None, {"total loss": totals})]
+        )
+    )
+    rows = tally.recorder.for_terminal()
+    if len(rows) == 0:
+        return found
+    found.append(Steps({name: column for name, column in rows.columns.items() if name != "losses"}))
+    if setup.kind == "labels" and max(len(setup.names), fields["rounds"]) <= _SMALL_MATRIX:
+        return [
+            *found,
+            Steps({"mistakes in round": rows.columns["round"], "": rows.columns["losses"]}),
+        ]
+    return [*found, _running_loss(setup, tally, rivals=1)]
+
+
+def panels(setup: Setup, target: str, tally: Tally) -> list[Panel]:
+    chart = tally.recorder.for_charts()
+    if len(chart) == 0:
+        return [Lines("round", "weight", np.array([]), {"no outcome to learn from": np.array([])})]
+    rounds, weights = chart.numbers("round"), chart.columns["weights"]
+    assert isinstance(weights, Labelled)
+    if setup.labels is None:
+        series = {"outcome": chart.numbers("outcome"), "forecast": chart.numbers("prediction")}
+        first = Lines("round", target, rounds, series)
+    else:
+        missed = 1.0 * (chart.numbers("prediction") != chart.numbers("outcome"))
+        first = Lines(
+            "round", "mistake", rounds, {"chance": chart.numbers("loss"), "drawn": missed}
+        )
+    return [first, weight_lines(rounds, weights), _running_loss(setup, tally, _MOST_RIVALS)]
+
+
+def _running_loss(setup: Setup, tally: Tally, rivals: int) -> Lines:
+    running = tally.running.for_charts()
+    rounds, experts = running.numbers("round"), running.numbers("experts")
+    standing = np.where(tally.totals.has_woken, -experts[-1], -np.inf)
+    series = {"(learner)": running.numbers("own") / rounds}
+    series |= {
+        setup.names[place]: experts[:, place] / rounds for place in heaviest(standing, rivals)
+    }
+    return Lines("round", f"mean {setup.spec.loss} loss so far", rounds, series)
+
+
+def _answer(setup: Setup, fields: dict[str, Any]) -> list[str]:
+    if fields["rounds"] == 0:
+        return ["No row has an outcome yet, so the forecasts use the prior."]
+
+    def text(name: str) -> str:
+        return number_text(fields[name])
+
+    rule = f"{fields['rule']}{' on gradients' * bool(setup.spec.gradient)}"
+    bound = (
+        "no bound is proved here"
+        if fields["regret_bound"] is None
+        else f"its bound is {text('regret_bound')}"
+    )
+    lines = [
+        f"Mean {fields['loss']} loss {text('mean_loss')} over {counted(fields['rounds'], 'round')} "
+        f"of {rule}: {text('total_loss')} in all, where the best expert, {fields['best_expert']}, "
+        f"lost {text('best_loss')}. Regret is {text('regret')}, and {bound}."
+    ]
+    if fields["mistakes"] is not None:
+        lines[0] += f" As drawn, it made {counted(fields['mistakes'], 'mistake')}."
+    if oracles := fields["oracles"]:
+        mape = "" if fields["mape"] is None else f", MAPE {number_text(100 * fields['mape'], 4)}%"
+        mix = (
+            ""
+            if oracles["convex"] is None
+            else f", and the best fixed mix {number_text(oracles['convex'])}"
+        )
+        lines.append(
+            f"RMSE {text('rmse')}, MAE {text('mae')}{mape}. "
+            f"The plain mean of the experts lost {number_text(oracles['uniform'])}{mix}."
+        )
+    return lines
