@@ -61,6 +61,7 @@ def river_total_loss(names, rows):
             return x[self.name]
 
     model, total = ensemble.EWARegressor([Column(name) for name in names], learning_rate=0.01), 0.0
+    model.weights = [1 / len(names)] * len(names)  # it starts with weights that sum to n
     for forecasts, outcome in rows:
         total += (model.predict_one(forecasts) - outcome) ** 2
         model.learn_one(forecasts, outcome)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gtml_cli import __version__
 
 Numbers: TypeAlias = NDArray[Any]
-_MOST_LINES = 7
+_MOST_LINES = 6
 
 
 class Labelled(NamedTuple):
@@ -126,6 +126,7 @@ class Lines(NamedTuple):
     series: Mapping[str, Numbers]
     bounds: Mapping[str, Numbers] = {}
     log_x: bool = False
+    leading: str = ""  # a series that stands apart, so that the others keep their colours
 
     def y_range(self) -> tuple[float, float]:
         """Room for the series, and for where their bounds end if that leaves the series legible."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
+LOG_OF_NEGLIGIBLE = -690.0
 
 
 def largest(values: Floats) -> Any:
@@ -36,10 +37,20 @@ def mix(weights: Floats, rows: Floats) -> Floats:
     return weights @ rows
 
 
-def decay(logs: Floats, top: float) -> Floats:
-    """exp(logs - top), where no entry exceeds `top`."""
-    powers: Floats = np.exp(logs - top)
+def decay(logs: Floats) -> Floats:
+    """exp, of numbers that are at most 0. A result near the least float may come out as 0."""
+    if logs.size < 256 or logs.min() > LOG_OF_NEGLIGIBLE:
+        return np.exp(logs)
+    # exp is several times slower where it underflows, as it does for most of a sharp posterior.
+    powers: Floats = np.maximum(logs, LOG_OF_NEGLIGIBLE)
+    np.exp(powers, out=powers)
+    powers *= logs > LOG_OF_NEGLIGIBLE
     return powers
+
+
+def log(values: Floats) -> Floats:
+    """Of finite numbers that are at least 0."""
+    return np.log(values)
 
 
 def at_least(values: Floats, floor: float) -> Indices:

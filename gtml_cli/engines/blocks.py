@@ -45,11 +45,11 @@ def in_blocks(
             done += size
             yield block
 
-    return blocks() if compile_after >= steps else _ahead_of_time(blocks())
+    return blocks() if compile_after >= steps else ahead_of_time(blocks())
 
 
-def _ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Makes each block while the caller uses the last: compiled loops free the interpreter."""
+def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Makes each block while the caller uses the last: numba and numpy free the interpreter."""
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as worker:

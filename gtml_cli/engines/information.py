@@ -14,9 +14,9 @@ NATS_PER_UNIT = {"bits": float(np.log(2)), "nats": 1.0}
 def cross_entropy(shares: Floats, log_weights: Floats) -> Floats:
     """-sum x log y, where 0 log 0 = 0."""
     with np.errstate(invalid="ignore"):
-        sums = np.einsum("...i,...i", shares, log_weights)
+        sums = np.vecdot(shares, log_weights)
         if np.isnan(sums).any():
-            sums = np.einsum("...i,...i", shares, np.where(shares > 0, log_weights, 0.0))
+            sums = np.vecdot(shares, np.where(shares > 0, log_weights, 0.0))
     result: Floats = 0.0 - sums
     return result
 

@@ -1,6 +1,6 @@
 """Bodies for the primitives of `arrays` in compiled code, as loops that LLVM vectorises.
 
-numba's own reductions and `exp` take one element at a time.
+numba's own reductions, `exp` and `log` take one element at a time.
 """
 
 import math
@@ -10,26 +10,44 @@ from typing import Any
 import numpy as np
 
 from gtml_cli.engines import arrays
+from gtml_cli.engines.arrays import LOG_OF_NEGLIGIBLE
 
 # ln 2 in two parts. The first ends in zero bits, so its product with an exponent is exact.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
-_LOG_OF_LEAST_NORMAL = -708.0
+_ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_BITS_OF_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ROWS_A_PASS = 10
 
 
-def _decay(logs: Any, top: Any) -> Any:
+def _decay(logs: Any) -> Any:
     """exp(x) = 2^k exp(r), with |r| <= ln(2) / 2 so that a short series is exact to rounding."""
     result = np.empty(len(logs))
     for i in range(len(logs)):
-        x = max(logs[i] - top, _LOG_OF_LEAST_NORMAL)
+        x = max(logs[i], LOG_OF_NEGLIGIBLE)
         k = np.rint(x * (1 / math.log(2)))
         r = (x - k * _LN2_HIGH) - k * _LN2_LOW
         series = 0.0
         for coefficient in _EXP_SERIES:
             series = series * r + coefficient
         two_to_k = np.int64((np.int32(k) + 1023) << 52).view(np.float64)
-        result[i] = series * two_to_k if x > _LOG_OF_LEAST_NORMAL else 0.0
+        result[i] = series * two_to_k if x > LOG_OF_NEGLIGIBLE else 0.0
+    return result
+
+
+def _log(values: Any) -> Any:
+    """x = 2^k m with m near 1, and ln m = 2 atanh(s), a short series in s = (m - 1) / (m + 1)."""
+    result = np.empty(len(values))
+    for i in range(len(values)):
+        is_tiny = values[i] < 1e-300  # scaled up, a subnormal has the usual layout of bits
+        bits = np.float64(values[i] * (2.0**64 if is_tiny else 1.0)).view(np.int64)
+        k = (bits - _BITS_OF_ROOT_HALF) >> 52
+        m = np.int64(bits - (k << 52)).view(np.float64)
+        s = (m - 1) / (m + 1)
+        series = 0.0
+        for coefficient in _ATANH_SERIES:
+            series = series * (s * s) + coefficient
+        result[i] = (k - 64 * is_tiny) * math.log(2) + s * series if values[i] > 0 else -np.inf
     return result
 
 
@@ -92,6 +110,7 @@ def _store(target: Any, values: Any) -> None:
 
 BODIES: dict[Callable[..., Any], Callable[..., Any]] = {
     arrays.decay: _decay,
+    arrays.log: _log,
     arrays.largest: _extreme(max),
     arrays.smallest: _extreme(min),
     arrays.total: _total,
@@ -101,4 +120,4 @@ BODIES: dict[Callable[..., Any], Callable[..., Any]] = {
     arrays.store: _store,
 }
 # Reordering these bodies' arithmetic would undo their care with rounding.
-KEEP_ORDER = {_decay}
+KEEP_ORDER = {_decay, _log}

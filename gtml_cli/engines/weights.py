@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gtml_cli.engines.arrays import Floats, decay, largest, total
+from gtml_cli.engines.arrays import Floats, decay, largest, log, total
 from gtml_cli.engines.compiled import compilable
 
 
@@ -26,11 +26,11 @@ def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, Any]:
     """
     logs = log_weights + log_factors
     top = largest(logs)
-    shares = decay(logs, top)
+    logs -= top
+    shares = decay(logs)
     mass = total(shares)
     log_mass = np.log(mass)
     shares *= 1 / mass
-    logs -= top
     logs -= log_mass
     return Weights(shares, logs), top + log_mass
 
@@ -39,7 +39,7 @@ def reweight(log_weights: Floats, log_factors: Floats) -> tuple[Weights, Any]:
 def proportional(masses: Floats) -> Weights:
     """The weights in proportion to `masses`, which are at least 0 and not all 0."""
     shares = masses / total(masses)
-    return Weights(shares, np.log(shares))
+    return Weights(shares, log(shares))
 
 
 def from_masses(masses: ArrayLike) -> Weights:

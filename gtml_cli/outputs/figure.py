@@ -15,7 +15,7 @@ from gtml_cli.outputs.glyphs import printable
 from gtml_cli.report import Bars, HeatMap, Lines, Report, heaviest, number_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"]
+_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a label is a dollar
     "text.usetex": False,
@@ -54,7 +54,9 @@ def draw(report: Report, file: BinaryIO, suffix: str) -> None:
 
 def _lines(axes: Axes, panel: Lines) -> None:
     marker = "o" if len(panel.x) < 20 else ""
-    for values, colour in zip(panel.series.values(), _COLOURS, strict=False):
+    colours = iter(_COLOURS)
+    for name, values in panel.series.items():
+        colour = "black" if name == panel.leading else next(colours)
         axes.plot(panel.x, values, color=colour, linewidth=1.3, marker=marker, markersize=3)
     for values in panel.bounds.values():
         axes.plot(panel.x, values, color="0.35", linestyle="--", linewidth=1.2)

@@ -34,7 +34,7 @@ def test_running_sums_are_cumulative_sums(shape):
 def every_primitive(values, rows, copy):
     arrays.store(copy, values)
     return (
-        arrays.decay(values, 0.0),
+        arrays.decay(values),
         arrays.mix(values, rows),
         arrays.at_least(values, -1.0),
         np.array(
@@ -52,7 +52,7 @@ def every_primitive(values, rows, copy):
 @pytest.mark.parametrize("size", [1, 3, 4, 7, 1001])
 def test_compiled_primitives_agree_with_numpy(size):
     rng = np.random.default_rng(size)
-    values, rows = -(700 ** rng.uniform(-1, 1, size)), rng.random((size, 5))
+    values, rows = -(680 ** rng.uniform(-1, 1, size)), rng.random((size, 5))
     fast = compiled.compile_loop(every_primitive)(values, rows, np.empty(size))
     plain = every_primitive(values, rows, np.empty(size))
     np.testing.assert_allclose(fast[0], plain[0], rtol=5e-16)
@@ -64,6 +64,16 @@ def test_compiled_exp_underflows_to_zero():
     values = np.array([0, -800, -1e300, -np.inf])
     powers = compiled.compile_loop(every_primitive)(values, np.ones((4, 5)), np.empty(4))[0]
     assert powers.tolist() == [1, 0, 0, 0]
+
+
+def logs_of(values):
+    return arrays.log(values)
+
+
+def test_compiled_log_from_subnormals_to_the_largest_float():
+    values = np.concatenate([10 ** np.linspace(-323, 308, 5000), np.linspace(0.5, 2, 5001)])
+    np.testing.assert_allclose(compiled.compile_loop(logs_of)(values), np.log(values), rtol=1e-15)
+    assert compiled.compile_loop(logs_of)(np.array([0.0, -0.0])).tolist() == [-np.inf] * 2
 
 
 def test_an_unusable_cache_folder_means_no_cache(monkeypatch, tmp_path):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gtml_cli.engines.arrays import Floats, largest
+from gtml_cli.engines.arrays import Floats, largest, smallest
 from gtml_cli.engines.compiled import compilable
 from gtml_cli.engines.weights import Weights
 
@@ -66,6 +66,6 @@ class Rule(NamedTuple):
 @compilable
 def instant_regrets(losses: Floats, paid: float) -> Floats:
     """paid - losses, with ties exactly 0: rules that divide by these would amplify the noise."""
-    noise = ROUNDING * largest(np.abs(losses))
+    noise = ROUNDING * max(largest(losses), -smallest(losses))
     regrets: Floats = (paid - losses) * (np.abs(paid - losses) > noise)
     return regrets

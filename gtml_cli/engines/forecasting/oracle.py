@@ -21,7 +21,8 @@ def best_convex_loss(errors: Floats, outcomes: Floats, loss: Loss, quantile: flo
     size = max(float(errors.max()), -float(errors.min()))
     if size == 0:
         return 0.0
-    unit_errors = errors / size
+    # A copy of a long table is worth avoiding, unless its squares would leave float64.
+    unit_errors = errors if 1e-100 < size < 1e100 else errors / size
     if loss.is_kinked:
         reach = np.abs(outcomes) + 1
         down, up = (loss.slope(outcomes + side * reach, outcomes, quantile) for side in (-1, 1))

@@ -85,7 +85,12 @@ def geometric(p: Floats) -> LogDensity:
 
 def normal(mean: Floats, sd: Floats) -> LogDensity:
     peak, per_width = -np.log(sd) - math.log(2 * math.pi) / 2, math.sqrt(0.5) / sd
-    return lambda x: peak - ((x - mean) * per_width) ** 2
+
+    def log_density(x: Floats) -> Floats:
+        terms: Floats = np.atleast_1d((x - mean) * per_width)
+        return np.subtract(peak, np.square(terms, out=terms), out=terms)
+
+    return log_density
 
 
 def lognormal(mu: Floats, sigma: Floats) -> LogDensity:

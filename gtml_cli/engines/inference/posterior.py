@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices, running_sums
+from gtml_cli.engines.blocks import ahead_of_time
 from gtml_cli.engines.information import entropy, kl_divergence
 from gtml_cli.engines.weights import Weights, reweight
 
-_BLOCK_CELLS = 2**16
+_BLOCK_CELLS = 2**17
 _BLOCK_STEPS = 2**11
 
 
@@ -37,11 +38,17 @@ def update_beliefs(
 ) -> Iterator[Beliefs]:
     """`log_likelihoods` gives a row for each of some observations, and a column a hypothesis."""
     size = min(_BLOCK_STEPS, max(1, _BLOCK_CELLS // len(prior.logs)))
+
+    def factors() -> Iterator[tuple[int, Floats, Floats]]:
+        for start in range(0, observations, size):
+            block = log_likelihoods(slice(start, min(start + size, observations)))
+            with np.errstate(over="ignore"):
+                sums = running_sums(block) if len(block) > 1 else block
+            yield start, block, sums
+
     logs = prior.logs
-    for start in range(0, observations, size):
-        block = log_likelihoods(slice(start, min(start + size, observations)))
+    for start, block, sums in ahead_of_time(factors()) if observations > 8 * size else factors():
         with np.errstate(invalid="ignore", over="ignore"):
-            sums = running_sums(block) if len(block) > 1 else block
             posterior, log_totals = reweight(logs, sums)
         log_totals = np.ravel(log_totals)
         if not np.isfinite(log_totals[-1]):

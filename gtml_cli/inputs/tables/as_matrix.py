@@ -1,7 +1,6 @@
 """A table as a matrix: which column labels the rows, and which margins only add them up."""
 
 import functools
-import re
 
 import numpy as np
 
@@ -9,12 +8,11 @@ from gtml_cli.errors import InputError, quoted
 from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.numbers import is_number, is_word, why_not_a_number
 from gtml_cli.inputs.options import ReadOptions
-from gtml_cli.inputs.tables.layout import INDEX_NAME
+from gtml_cli.inputs.tables.layout import INDEX_NAME, TOTAL_NAME
 from gtml_cli.inputs.tables.table import Numbers, Table
 
 # A column that counts this many rows is unlikely to be data.
 _LONG_COUNT = 10
-_TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
 def as_matrix(table: Table, options: ReadOptions) -> Matrix:
@@ -50,7 +48,7 @@ def as_matrix(table: Table, options: ReadOptions) -> Matrix:
 
 def _is_total(name: str, values: Numbers, table: Table) -> bool:
     """Whether the last row, by its name and its numbers, is a spreadsheet's summary of the rest."""
-    if len(values) < 2 or not _TOTAL_NAME.fullmatch(name):
+    if len(values) < 2 or not TOTAL_NAME.fullmatch(name):
         return False
     count = len(values) - 1 if name.lower() in ("mean", "average") else 1
     rounding = 0.005 * np.abs(values).max()

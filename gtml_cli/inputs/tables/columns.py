@@ -13,7 +13,7 @@ from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_missing, is_word
-from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.layout import TOTAL_NAME, name_key
 from gtml_cli.inputs.tables.table import Table
 
 # Floats with NaN for a gap, or text objects with "" for one.
@@ -52,6 +52,7 @@ class Columns(Mapping[str, Values]):
         self._key_counts = Counter(map(name_key, self.names))
         self._by_key = {name_key(name): name for name in self.names}
         self._typed: dict[str, Values] = {}
+        self._refuse_total()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)
@@ -91,6 +92,14 @@ class Columns(Mapping[str, Values]):
 
     def error(self, problem: str, row: int, name: str | None = None) -> InputError:
         return self.table.error(problem, row, self._places[self.name_of(name)] if name else None)
+
+    def _refuse_total(self) -> None:
+        """A spreadsheet's summary, named at the foot of a column of row names, is no observation."""
+        cells = self.table.columns[0]
+        if len(self) == 1 or isinstance(cells, np.ndarray) or not TOTAL_NAME.fullmatch(cells[-1]):
+            return
+        if len(set(cells)) == len(cells) > 2:
+            raise self.table.error("this row sums up the others; remove it", len(cells) - 1)
 
     def _values(self, place: int) -> Values:
         cells = self.table.columns[place]

@@ -17,6 +17,7 @@ INDEX_NAME = re.compile(
     r"|t|time|round|step|period|day|week|month|year|date|.*\\.*",
     re.IGNORECASE,
 )
+TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
 class Record(NamedTuple):

@@ -65,7 +65,7 @@ def _with_state(spec: PredictSpec, on_block: OnBlock) -> Report:
 def _report(setup: Setup, series: Series, tally: Tally) -> Report:
     spec, totals = setup.spec, tally.totals
     rates = spec.rates(setup.forecaster.learner.tuning.eta, FORECAST_RULE_KEYS[str(spec.rule)])
-    index = series.index or [str(row + 1) for row in range(len(setup.outcomes))]
+    index = series.index or range(1, len(setup.outcomes) + 1)
     unknown = np.flatnonzero(np.isnan(setup.outcomes))
     predictions = setup.shown(tally.predictions)
     is_awake = totals.has_woken | ~np.isnan(setup.forecasts[unknown]).all(axis=0)
@@ -77,7 +77,7 @@ def _report(setup: Setup, series: Series, tally: Tally) -> Report:
         "weights": Labelled(setup.names, tally.final_weights(is_awake)),
         "expert_losses": Labelled(setup.names, totals.expert_losses),
         "forecasts": [
-            {"index": index_value(index[row]), "prediction": prediction}
+            {"index": index_value(str(index[row])), "prediction": prediction}
             for row, prediction in zip(unknown.tolist(), predictions[unknown].tolist(), strict=True)
         ],
         "mistakes": totals.mistakes if setup.kind == "labels" else None,
@@ -99,7 +99,10 @@ def _report(setup: Setup, series: Series, tally: Tally) -> Report:
         settings=spec.settings() | rates | dict.fromkeys(unused),
     )
     if spec.predictions:
-        columns = {"index": np.array(index, dtype=object), "prediction": predictions}
+        columns = {
+            "index": np.array(index, dtype=object if series.index else int),
+            "prediction": predictions,
+        }
         report.files["predictions"] = Steps(dict(columns))
     return report
 

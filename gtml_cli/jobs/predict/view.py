@@ -1,5 +1,6 @@
 """What `gtml predict` shows and draws."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,12 @@ from gtml_cli.report import (
     Shares,
     SideBySide,
     Steps,
-    heaviest,
     number_text,
     weight_lines,
 )
 
 _MOST_FORECASTS = 5
-_MOST_RIVALS = 6
+_LEARNER = "(learner)"
 _SMALL_MATRIX = 12
 
 
@@ -49,7 +49,7 @@ def sections(setup: Setup, fields: dict[str, Any], tally: Tally) -> list[Section
             *found,
             Steps({"mistakes in round": rows.columns["round"], "": rows.columns["losses"]}),
         ]
-    return [*found, _running_loss(setup, tally, rivals=1)]
+    return [*found, _running_loss(setup, tally, [fields["best_expert"]])]
 
 
 def panels(setup: Setup, target: str, tally: Tally) -> list[Panel]:
@@ -59,25 +59,23 @@ def panels(setup: Setup, target: str, tally: Tally) -> list[Panel]:
     rounds, weights = chart.numbers("round"), chart.columns["weights"]
     assert isinstance(weights, Labelled)
     if setup.labels is None:
-        series = {"outcome": chart.numbers("outcome"), "forecast": chart.numbers("prediction")}
-        first = Lines("round", target, rounds, series)
+        series = {"forecast": chart.numbers("prediction"), "outcome": chart.numbers("outcome")}
+        first = Lines("round", target, rounds, series, leading="forecast")
     else:
         missed = 1.0 * (chart.numbers("prediction") != chart.numbers("outcome"))
         first = Lines(
             "round", "mistake", rounds, {"chance": chart.numbers("loss"), "drawn": missed}
         )
-    return [first, weight_lines(rounds, weights), _running_loss(setup, tally, _MOST_RIVALS)]
+    by_weight = weight_lines(rounds, weights)
+    return [first, by_weight, _running_loss(setup, tally, by_weight.series)]
 
 
-def _running_loss(setup: Setup, tally: Tally, rivals: int) -> Lines:
+def _running_loss(setup: Setup, tally: Tally, rivals: Iterable[str]) -> Lines:
     running = tally.running.for_charts()
     rounds, experts = running.numbers("round"), running.numbers("experts")
-    standing = np.where(tally.totals.has_woken, -experts[-1], -np.inf)
-    series = {"(learner)": running.numbers("own") / rounds}
-    series |= {
-        setup.names[place]: experts[:, place] / rounds for place in heaviest(standing, rivals)
-    }
-    return Lines("round", f"mean {setup.spec.loss} loss so far", rounds, series)
+    series = {_LEARNER: running.numbers("own") / rounds}
+    series |= {name: experts[:, setup.names.index(name)] / rounds for name in rivals}
+    return Lines("round", f"mean {setup.spec.loss} loss so far", rounds, series, leading=_LEARNER)
 
 
 def _answer(setup: Setup, fields: dict[str, Any]) -> list[str]:

@@ -284,6 +284,7 @@ def test_a_falling_index_is_noted(gtml, table):
             "but dates; name it as index or in ignore, or list the experts",
         ),
         ("n,y,a\n" + "".join(f"{n},0,1\n" for n in range(10)), [], "but a counter"),
+        ("t,y,a\nMon,2,3\nTue,2,3\nTotal,4,6\n", ["--index", "t"], "line 4: this row sums up"),
         ("city,y,a\nOslo,2,3\n", [], "but text"),
         ("load,a\n2,3\n", [], "no column in d.csv is called 'y'"),
         ("y,a\n2,3\n", ["--experts", "y,a"], "'y' is the target"),

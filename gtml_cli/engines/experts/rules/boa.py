@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gtml_cli.engines.arrays import Floats, total
+from gtml_cli.engines.arrays import Floats, log, smallest, total
 from gtml_cli.engines.compiled import compilable
 from gtml_cli.engines.experts.rule import Rule, Tuning, instant_regrets
 from gtml_cli.engines.weights import Weights, reweight
@@ -30,13 +30,18 @@ def init(tuning: Tuning) -> State:
 def update(state: State, tuning: Tuning, losses: Floats, paid: float) -> State:
     instant = instant_regrets(losses, paid)
     squares = state.squares + instant * instant
-    rated = squares > 0
-    rates = rated / np.sqrt(2.2 * squares + ~rated)
+    all_rated = smallest(squares) > 0
+    rates = 1 / np.sqrt(2.2 * squares)
+    if not all_rated:
+        rates = np.where(squares > 0, rates, 0.0)
     scores = state.scores + instant - rates * instant * instant
-    rated_share = total(tuning.prior.shares * rated)
+    rated_share = 1.0 if all_rated else total(tuning.prior.shares * (squares > 0))
     if rated_share == 0:
         return State(tuning.prior, squares, scores)
-    among_rated = reweight(tuning.prior.logs, np.log(rates) + rates * scores)[0]
+    among_rated = reweight(tuning.prior.logs, log(rates) + rates * scores)[0]
+    if all_rated:
+        return State(among_rated, squares, scores)
+    rated = squares > 0
     shares = np.where(rated, rated_share * among_rated.shares, tuning.prior.shares)
     logs = np.where(rated, np.log(rated_share) + among_rated.logs, tuning.prior.logs)
     return State(Weights(shares, logs), squares, scores)

@@ -5,9 +5,7 @@ Arora, Hazan and Kale, "The multiplicative weights update method" (2012).
 
 import math
 
-import numpy as np
-
-from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.arrays import Floats, log
 from gtml_cli.engines.compiled import compilable
 from gtml_cli.engines.experts.rule import ROUNDING, Hindsight, Rule, Tuning
 from gtml_cli.engines.experts.rules.hedge import State, init
@@ -19,7 +17,7 @@ LARGEST_RATE = 0.5
 
 @compilable
 def update(state: State, tuning: Tuning, losses: Floats, paid: float) -> State:
-    return State(reweight(state.weights.logs, np.log(1 - tuning.eta * losses))[0])
+    return State(reweight(state.weights.logs, log(1 - tuning.eta * losses))[0])
 
 
 def tuned_rate(actions: int, rounds: int) -> float:
