@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gtml_cli.errors import under
+from gtml_cli.inputs.functions import CONSTANTS
 from gtml_cli.inputs.source import Source
 from gtml_cli.inputs.tables import parse_table
 from gtml_cli.inputs.tables.columns import Columns
@@ -18,7 +19,7 @@ def load_columns(
     if not isinstance(given, Source):
         return Columns(inline_table(given, key))
     options = spec.read_options._replace(
-        names=(*spec.mentioned_columns(), *also_named),
+        names=(*spec.mentioned_columns(), *set(also_named) - CONSTANTS.keys()),
         values=tuple(values),
         as_text=getattr(spec, "index", None) or "",
     )

@@ -175,6 +175,11 @@ def test_simulated_data_reveals_the_truth_and_follows_the_seed(gtml, spec, truth
     assert bayes(gtml, spec, *flags, "--seed", 1)["log_evidence"] != result["log_evidence"]
 
 
+def test_a_column_called_x_is_not_the_target(gtml):
+    spec = "parameters: {b: [1, 2]}\nmodel: normal(b * x, 1)\ntarget: y\ndata: {x: [3], y: [6]}"
+    assert bayes(gtml, spec)["posterior"]["b=2"] == close(1 / (1 + math.exp(-4.5)))
+
+
 def test_a_prior_may_rule_out_points_that_make_no_sense(gtml):
     spec = "parameters: {low: [0, 1], high: [1, 2]}\nmodel: uniform(low, high)\ndata: [1]\n"
     assert "low=1, high=1" in gtml.error("bayes", "-", stdin=spec)
@@ -213,7 +218,7 @@ DICE = "hypotheses:\n  four: [1, 1, 1, 1]\n  six: [1, 1, 1, 1, 1, 1]\n"
         (P_GRID + "model: bernouli(p)\ndata: [1]\n", 2, "did you mean 'bernoulli'"),
         (P_GRID + "model: normal(p)\ndata: [1]\n", 2, "takes 2 arguments"),
         (P_GRID + "model: bernoulli(q)\ndata: [1]\n", 2, "unknown name 'q'"),
-        (P_GRID + "model: bernoulli(p)\ndata: [H]\n", 2, "'H' is not a number"),
+        (P_GRID + "model: bernoulli(p)\ndata: [H]\n", 3, "'H' is not a number"),
         (P_GRID + "model: y ~ bernoulli(p)\ndata: {y: [1], p: [1]}\n", 2, "both a parameter and"),
         (P_GRID + "model: y ~ normal(p * t, 1)\nsimulate: 5\ntruth: 0\n", 2, "unknown name 't'"),
         ("parameters: {p: {from: 0, to: 1, steps: 1e9}}\n", 1, "points in a grid"),

@@ -94,7 +94,7 @@ class Columns(Mapping[str, Values]):
         return self.table.error(problem, row, self._places[self.name_of(name)] if name else None)
 
     def _refuse_total(self) -> None:
-        """A spreadsheet's summary, named at the foot of a column of row names, is no observation."""
+        """A spreadsheet's summary, at the foot of a column of row names, is no observation."""
         cells = self.table.columns[0]
         if len(self) == 1 or isinstance(cells, np.ndarray) or not TOTAL_NAME.fullmatch(cells[-1]):
             return
