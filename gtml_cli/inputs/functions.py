@@ -157,7 +157,10 @@ def _comparison(compare: Function) -> Function:
             return compare(left, right)
         if is_column(left) or is_column(right):
             return _with_gaps(compare(as_floats(left), as_floats(right)), left, right)
-        if compare in (operator.eq, operator.ne):
+        # Text is never equal to a number, so comparing the two is a slip.
+        if compare in (operator.eq, operator.ne) and (
+            None in (left, right) or not (is_text(left) or is_text(right))
+        ):
             return compare(left, right)
         return compare(_number(left), _number(right))
 

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 ExactEntries = list[list[Fraction]]
+# A range below this share of the entries' size keeps fewer than six digits in float64.
+_BLURRED_BELOW = 1e-10
 
 
 @dataclass
@@ -20,6 +22,15 @@ class Matrix:
     title: str | None = None
     notes: list[str] = field(default_factory=list)
     line: Callable[[int], int | None] = lambda row: None  # of a row, in its file
+
+    def without_offset(self) -> tuple[NDArray[np.float64], float]:
+        """The values less an offset, and that offset: 0 unless floats blur their differences."""
+        low, high = float(self.values.min()), float(self.values.max())
+        if self.exact is None or high - low >= _BLURRED_BELOW * abs(high):
+            return self.values, 0.0
+        entries = self.exact()
+        least = min(map(min, entries))
+        return np.array([[float(entry - least) for entry in row] for row in entries]), float(least)
 
 
 def distinct_labels(labels: Sequence[str] | None, count: int) -> list[str]:

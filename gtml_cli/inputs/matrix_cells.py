@@ -50,7 +50,7 @@ class _Evaluator:
             return -math.inf
         try:
             if text not in self._known:
-                if is_word(text) or text in self.scope:
+                if is_word(text) or text.startswith("(") or text in self.scope:
                     return self._formula_value(text)
                 self._known[text] = exact_number(text)
         except InputError as error:

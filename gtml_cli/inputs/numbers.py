@@ -13,6 +13,7 @@ _NUMBER = re.compile(
     rf"(?P<digits>[+-]?(?:{_PLAIN}|{_GROUPED}(?:\.[0-9]*)?))"
     r"(?:\s*/\s*(?P<divisor>[0-9]+\.?[0-9]*)|\s*(?P<percent>%))?"
 )
+_LARGEST = Fraction(repr(limits.LARGEST_NUMBER))
 _MINUSES: dict[str, str | int | None] = {"−": "-", "–": "-"}
 _TO_POINT = {
     ".": str.maketrans(_MINUSES),
@@ -20,6 +21,11 @@ _TO_POINT = {
 }
 _MISSING = frozenset({"", "?", "na", "nan", "-nan", "n/a", "#n/a", ".nan"})
 _INFINITE = re.compile(r"[+−-]?(?:\.?inf|infinity|∞)", re.IGNORECASE)
+# Amounts of money and accountants' negatives are refused as numbers, but are no labels either.
+_NEARLY_A_NUMBER = re.compile(
+    rf"{_INFINITE.pattern}|[-(]?[$€£¥] ?-?[\d.,]+\)?|-?[\d.,]+ ?[$€£¥]|\([\d.,]+\)|[\d.,]+-",
+    re.IGNORECASE,
+)
 
 
 def exact_number(text: str, decimal: str = ".") -> Fraction:
@@ -37,7 +43,7 @@ def exact_number(text: str, decimal: str = ".") -> Fraction:
 
 
 def within_range(number: Fraction, text: str) -> Fraction:
-    if abs(number) > limits.LARGEST_NUMBER:
+    if abs(number) > _LARGEST:
         raise InputError(f"{quoted(text)} is beyond {limits.LARGEST_NUMBER:g}; rescale the numbers")
     return number
 
@@ -65,7 +71,7 @@ def is_minus_infinity(text: str) -> bool:
 
 def is_word(text: str) -> bool:
     """Whether a cell could not stand in a column of numbers."""
-    return not (is_number(text) or is_missing(text) or _INFINITE.fullmatch(text))
+    return not (is_number(text) or is_missing(text) or _NEARLY_A_NUMBER.fullmatch(text))
 
 
 def decimal_mark(cells: Iterable[str]) -> tuple[str | None, str | None]:

@@ -23,6 +23,8 @@ def load_columns(
         values=tuple(values),
         as_text=getattr(spec, "index", None) or "",
     )
+    if key != "data":  # the sheet is the data's
+        options = options._replace(sheet=None)
     with under(key):
         return Columns(parse_table(given.read(), given.name, options))
 

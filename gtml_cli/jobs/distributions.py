@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats
-from gtml_cli.errors import InputError, counted, quoted, suggestion
+from gtml_cli.errors import InputError, counted, quoted, suggestion, under
 from gtml_cli.report import number_text
 from gtml_cli.specs.values import Weights
 
@@ -40,12 +40,18 @@ class Outcomes:
             raise InputError(f"a weight of {name} is negative; make it 0 or more")
         if mass == 0:
             raise InputError(f"the weights of {name} are all 0; make one positive")
-        if mass != 1 and not any(note.startswith(f"The weights of {name}") for note in self._notes):
-            total = number_text(sum(map(float, by_place.values())), 12)
+        total = number_text(sum(map(float, by_place.values())), 12)
+        if total != "1" and not any(
+            note.startswith(f"The weights of {name} ") for note in self._notes
+        ):
             self._notes.append(f"The weights of {name} summed to {total}, and were normalised.")
         shares = np.zeros(count)
         shares[list(by_place)] = [float(weight / mass) for weight in by_place.values()]
         return shares
+
+    def prior(self, weights: Weights) -> Floats:
+        with under("prior"):
+            return self.distribution(weights, "the prior", ("uniform",))
 
     def _place(self, label: str, other_names: tuple[str, ...] = ()) -> int:
         if label not in self._places:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.games.bounds import Bounds, Strategies, value_bounds
 from gtml_cli.errors import InputError, counted, under
 from gtml_cli.inputs.matrix import ExactEntries, Matrix, distinct_labels
 from gtml_cli.inputs.options import ReadOptions
@@ -16,7 +17,8 @@ from gtml_cli.specs.values import Cells
 class Game:
     """Engines minimise, so payoffs are held as negative losses. `sign` turns a value back."""
 
-    losses: Floats
+    losses: Floats  # less `offset`
+    offset: float
     exact_entries: Callable[[], ExactEntries] | None  # as the user gave them
     sign: int
     rows: list[str]
@@ -24,6 +26,10 @@ class Game:
     title: str
     subject: str
     notes: list[str]
+
+    def bounds(self, strategies: Strategies) -> Bounds:
+        lower, upper, gap, span = value_bounds(self.losses, strategies)
+        return Bounds(lower + self.offset, upper + self.offset, gap, span)
 
     def exact_losses(self) -> ExactEntries | None:
         if self.exact_entries is None:
@@ -39,9 +45,12 @@ def load_game(spec: GameSpec) -> Game:
     rows = labels_for("rows", spec.rows, matrix.rows, height)
     columns = labels_for("columns", spec.columns, matrix.columns, width)
     subject = f"{height:,} x {width:,} {spec.matrix_key}{origin(spec)}"
-    losses = matrix.values if sign > 0 else -matrix.values
+    values, offset = matrix.without_offset()
+    losses = values if sign > 0 else -values
     title = spec.title or matrix.title or ""
-    return Game(losses, matrix.exact, sign, rows, columns, title, subject, matrix.notes)
+    return Game(
+        losses, sign * offset, matrix.exact, sign, rows, columns, title, subject, matrix.notes
+    )
 
 
 def load_matrix(
@@ -67,4 +76,6 @@ def labels_for(
     if given is not None and len(given) != count:
         found = f"{key} has {counted(len(given), 'name')}"
         raise InputError(f"{found}, but the matrix has {count} {key}; give one each", key=(key,))
+    if given and read and set(given) == set(read) and given != list(read):
+        raise InputError(f"the file has these {key} in another order; leave {key} out", key=(key,))
     return given or distinct_labels(read, count)

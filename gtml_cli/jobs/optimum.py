@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gtml_cli import limits
-from gtml_cli.engines.games.bounds import Bounds, Strategies, value_bounds
+from gtml_cli.engines.games.bounds import Bounds, Strategies
 from gtml_cli.engines.games.zero_sum import solve_zero_sum
 from gtml_cli.errors import InputError
 from gtml_cli.jobs.games import Game
@@ -37,7 +37,7 @@ def find_optimum(game: Game, tolerance: float = LP_TOLERANCE, exact: bool | None
 
     if entries is None:
         strategies = solve_zero_sum(game.losses, tolerance)
-        return Optimum(strategies, value_bounds(game.losses, strategies))
+        return Optimum(strategies, game.bounds(strategies))
 
     from gtml_cli.engines.games.exact import exact_bounds, solve_exactly
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gtml_cli import limits
-from gtml_cli.engines.games.bounds import Bounds, value_bounds
+from gtml_cli.engines.games.bounds import Bounds
 from gtml_cli.jobs.checks import SimplexCheck, gap_check
 from gtml_cli.jobs.games import Game, load_game
 from gtml_cli.jobs.optimum import LP_TOLERANCE, Optimum, find_optimum
@@ -41,7 +41,7 @@ def run(spec: SolveSpec, on_block: OnBlock) -> Report:
         row, column = (report.fields[f"{side}_strategy"] for side in ("row", "column"))
         entry_label = "row player's " + ("loss" if game.sign > 0 else "payoff")
         edges = Labelled.from_dict(row), Labelled.from_dict(column)
-        report.panels = [HeatMap(entry_label, game.sign * game.losses, *edges)]
+        report.panels = [HeatMap(entry_label, game.sign * (game.losses + game.offset), *edges)]
     return report
 
 
@@ -54,13 +54,15 @@ def _by_learning(spec: SolveSpec, game: Game, tolerance: float, on_block: OnBloc
     scale = loss_scale(game.losses)
     recorder = Recorder(spec.points, most_rounds, 4, on_block, may_stop=True)
     for block in solve_by_learning(scale.to_unit(game.losses), tolerance):
-        lower, upper = (scale.low + scale.span * unit for unit in (block.lower, block.upper))
+        lower, upper = (
+            game.offset + scale.low + scale.span * unit for unit in (block.lower, block.upper)
+        )
         lower, upper = _signed(lower, upper, game.sign)
         gap = scale.span * (block.upper - block.lower).clip(0)
         columns = {"round": block.number, "lower": lower, "upper": upper, "gap": gap}
         recorder.add(Steps(dict(columns), most_rounds))
 
-    optimum = Optimum(block.strategies, value_bounds(game.losses, block.strategies))
+    optimum = Optimum(block.strategies, game.bounds(block.strategies))
     report = _report(spec, game, optimum, "mw", tolerance)
     rounds = int(block.number[-1])
     report.fields |= {"rounds": rounds, "round_bound": most_rounds}

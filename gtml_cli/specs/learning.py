@@ -35,7 +35,8 @@ class LearningSpec(Spec):
         """`beta` and `eta` such that stating either one repeats the run; None for one not taken."""
         if eta is None or "beta" not in taken:
             return {"beta": None, "eta": eta if "eta" in taken else None}
-        return {"beta": math.exp(-eta) if self.beta == "auto" else self.beta, "eta": eta}
+        beta = math.exp(-eta) if self.beta == "auto" else self.beta
+        return {"beta": beta if 0 < beta < 1 else None, "eta": eta}
 
     def check_keys(self) -> None:
         super().check_keys()

@@ -51,6 +51,7 @@ def test_values_stay_exact_where_they_are_rational(text, value):
         "exp(1000)": "too large",
         "9 ** 9 ** 9": "more than 1,000 digits",
         "name * 1e9": "not a number",
+        "name == 1": "not a number",
         "name < 1": "not a number",
         "-" * 300 + "1": "levels of nesting",
         "1+" * 3000 + "1": "characters in a formula",

@@ -120,6 +120,13 @@ def test_a_linear_rate_applies_to_the_losses_as_given(gtml):
     assert "lower eta" in result["notes"][0]
 
 
+def test_a_linear_rival_plays_on_the_negated_losses_as_given(gtml):
+    flags = "--rule", "linear", "--opponent", "self", "--rounds", 2, "--eta"
+    result = gtml.json("mw", "--losses", "[[4, 1], [1, 2]]", *flags, 0.2)
+    assert result["opponent_average"]["1"] == close((0.5 + 1.5 / 2.8) / 2)
+    assert "not positive" in gtml.error("mw", "--payoffs", "[[4, 1], [1, 2]]", *flags, 0.5)
+
+
 def test_a_million_rounds_on_large_payoffs(gtml):
     payoffs = "[[113,65,112],[141,93,-56],[120,73,-76]]"
     result = gtml.json("mw", "--payoffs", payoffs, "--rounds", "1e6")

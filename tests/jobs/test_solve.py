@@ -153,3 +153,23 @@ def test_wrong_fractions_fail_the_gap_check(gtml, monkeypatch):
     outcome = gtml("solve", "--losses", RPS)
     assert outcome.code == 1
     assert "duality gap 1 > 1e-9" in outcome.out
+
+
+def test_an_offset_beyond_floats_is_taken_off_exactly(gtml):
+    payoffs = "[[4 + 1e20, 1 + 1e20], [1 + 1e20, 2 + 1e20]]"
+    assert shares(solve(gtml, payoffs, "--no-exact")["row_strategy"]) == close([0.25, 0.75])
+    learned = solve(gtml, payoffs, "--method", "mw")
+    assert (learned["value"], shares(learned["row_strategy"])) == (1e20, close([0.25, 0.75], 0.02))
+    played, plain = (gtml.json("mw", "--payoffs", game) for game in (payoffs, "[[4, 1], [1, 2]]"))
+    assert (played["total_loss"], played["regret"]) == (-1e23, close(plain["regret"]))
+
+
+def test_a_diagonal_over_sixteen_magnitudes(gtml):
+    diagonal = np.logspace(-8, 8, 70)
+    np.save("m.npy", np.diag(diagonal))
+    assert solve(gtml, "m.npy")["value"] * (1 / diagonal).sum() == close(1, 1e-9)
+
+
+def test_labels_cannot_silently_swap_the_files_own(gtml, write):
+    game = write("m.csv", ",a,b\nx,4,1\ny,1,2\n")
+    assert "another order" in gtml.error("solve", game, "--rows", "y,x")

@@ -58,9 +58,10 @@ def _least_kinked(errors: Floats, down: Floats, up: Floats) -> Floats:
 
     r = over - under. The dual has a slope a row, `above` the least it may be and `below` the most.
     """
-    mix = _first_mix(np.einsum("ti,ti->i", errors, errors))
+    squares = np.einsum("ti,ti->i", errors, errors)
+    mix = _first_mix(squares)
     mixed = errors @ mix
-    room = np.abs(mixed).mean() + 1e-300
+    room = np.sqrt(squares / len(mixed)) @ mix  # the size of an error, were none to cancel
     gradient = (up + down) / 2 @ errors
     level = gradient.min() - np.ptp(gradient) - room * len(mixed)
     primal = np.concatenate([mixed.clip(0) + room, (-mixed).clip(0) + room, mix])

@@ -56,7 +56,9 @@ def solve_by_highs(game: Nonzeros, solver: str) -> Strategies | None:
     if high < 0:
         mirrored = solve_by_highs(game.mirrored(), solver)
         return mirrored and Strategies(mirrored.column, mirrored.row)
-    game = game._replace(values=game.values / max(high, -low))
+    # HiGHS drops tiny entries. A packing has no others to compare them with, so centre them on 1.
+    size = np.sqrt(max(low, 1e-20 * high)) * np.sqrt(high) if low > 0 else max(high, -low)
+    game = game._replace(values=game.values / size)
     highs = highspy.Highs()
     presolve = "off" if len(game.values) > game.shape[0] * game.shape[1] / 2 else "on"
     for option, setting in {**_OPTIONS, "solver": solver, "presolve": presolve}.items():

@@ -1,5 +1,6 @@
 """The one reader of tables: text in columns, workbooks and Parquet, told apart by content."""
 
+from gtml_cli.errors import InputError
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.tables.table import Table
 
@@ -13,6 +14,8 @@ def parse_table(content: bytes, name: str, options: ReadOptions) -> Table:
         from gtml_cli.inputs.tables.workbook import workbook_table
 
         return workbook_table(content, name, options)
+    if options.sheet is not None:
+        raise InputError("sheet is not used, since this is not a workbook; remove it", name)
     from gtml_cli.inputs.tables.delimited import delimited_table
 
     return delimited_table(content, name, options)

@@ -106,7 +106,8 @@ def _is_index(table: Table, name: str) -> bool:
             "pass --no-row-labels if it is data."
         )
         return True
-    if (counts and table.height >= _LONG_COUNT) or (named and len(name) > 1):
+    stands_out = table.height > 2 and "." in "".join(table.record(0).cells[1:])
+    if (counts and (table.height >= _LONG_COUNT or stands_out)) or (named and len(name) > 1):
         problem = "the numbers may name the rows or be data; pass --row-labels or --no-row-labels"
         raise table.error(problem, 0, 0)
     return False

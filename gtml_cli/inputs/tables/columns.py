@@ -115,8 +115,13 @@ class Columns(Mapping[str, Values]):
             return np.array([_TRUTHS.get(cell.lower(), np.nan) for cell in cells])
         numbers = sum(count for cell, count in present.items() if not is_word(cell))
         words = sum(present.values()) - numbers
-        if words == 0 or (words < numbers and words <= max(1, _STRAY_SHARE * numbers)):
+        is_minority = words < numbers + any("." in cell and not is_word(cell) for cell in present)
+        if words == 0 or (is_minority and words <= max(1, _STRAY_SHARE * numbers)):
             return self.table.numbers(place)
-        text = np.array(cells, dtype=object)
+        return self.text(self.names[place])
+
+    def text(self, name: str) -> Values:
+        """The column as labels, whatever they look like."""
+        text = np.array(self.cells(name), dtype=object)
         text[text == "?"] = ""
         return text

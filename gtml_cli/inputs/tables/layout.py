@@ -14,7 +14,7 @@ HEAD_ROWS = 40
 # Names that people and programs give to a column that only names or counts the rows.
 INDEX_NAME = re.compile(
     r"#|unnamed: 0|\.\.\.1|index|id|row|rows|rownames?|name|label|strategy|action|player|agent"
-    r"|t|time|round|step|period|day|week|month|year|date|.*\\.*",
+    r"|t|time|round|step|period|day|week|month|year|date|obs|observation|trial|.*\\.*",
     re.IGNORECASE,
 )
 TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
@@ -146,7 +146,9 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
         return header_follows and next_full is below[0] and is_prose
     if header_follows:
         return True
-    if _lacks_corner(record.cells, [row.cells for row in below], right):
+    text = "".join(filled)
+    is_only_figures = any(map(str.isdigit, text)) and not any(map(str.isalpha, text))
+    if is_only_figures or _lacks_corner(record.cells, [row.cells for row in below], right):
         return False
     if not others:
         return True

@@ -39,7 +39,10 @@ class Table:
 
     def __post_init__(self) -> None:
         if not self.columns or self.height == 0:
-            raise InputError("there are no rows of data in this file", self.file)
+            raise InputError(
+                "there is a header in this file but no rows below it; check the delimiter",
+                self.file,
+            )
 
     @property
     def height(self) -> int:

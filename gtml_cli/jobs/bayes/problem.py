@@ -30,8 +30,7 @@ def prior_and_truth(
     spec: BayesSpec, labels: list[str], notes: list[str]
 ) -> tuple[Floats, Floats | None]:
     hypotheses = Outcomes(labels, "hypothesis", notes)
-    with under("prior"):
-        prior = hypotheses.distribution(spec.prior, "the prior", ("uniform",))
+    prior = hypotheses.prior(spec.prior)
     with under("truth"):
         truth = None if spec.truth is None else hypotheses.distribution(spec.truth, "the truth")
     return prior, truth

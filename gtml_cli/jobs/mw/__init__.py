@@ -6,7 +6,7 @@ import numpy as np
 
 from gtml_cli.engines.experts.ledger import Ledger
 from gtml_cli.engines.experts.play import Rounds, play
-from gtml_cli.engines.games.bounds import Strategies, value_bounds
+from gtml_cli.engines.games.bounds import Strategies
 from gtml_cli.engines.information import NATS_PER_UNIT, kl_divergence
 from gtml_cli.engines.weights import from_masses
 from gtml_cli.jobs.checks import SimplexCheck, StepCheck, first_best, gap_check
@@ -106,7 +106,7 @@ class _Tally:
         return fields | {
             "value": contest.game.sign * contest.optimum.bounds.middle + 0.0,
             "opponent_average": Labelled(contest.game.columns, averages.column).as_dict(),
-            "gap": value_bounds(contest.game.losses, averages).gap,
+            "gap": contest.game.bounds(averages).gap,
         }
 
     def checks(self, fields: dict[str, Any], against_best_response: bool) -> list[Check]:

@@ -38,19 +38,22 @@ def game_contest(spec: MwSpec) -> Contest:
     game = load_game(spec)
     moves = spec.opponent.sequence if isinstance(spec.opponent, Moves) else []
     rounds = spec.rounds or len(moves) or DEFAULT_ROUNDS
-    scale, learner = _learner(spec, game.losses, game.rows, rounds, game.notes)
+    unit_game, scale = _on_unit_scale(spec, game.losses, game.offset, rounds)
+    learner = _learner(
+        spec, scale, Outcomes(game.rows, "action", game.notes).prior(spec.prior), rounds
+    )
     with under("opponent"):
         script = _script(spec, game)
     optimum = find_optimum(game)
 
-    unit_game = scale.to_unit(game.losses)
     if script is not None:
         opponent = opponents.sequence(unit_game, script)
     elif spec.opponent == "minimax":
         opponent = opponents.sequence(unit_game, optimum.strategies.column[None])
     elif spec.opponent == "self":
-        eta = None if spec.stated_rate is None else learner.tuning.eta
-        rival = make_learner(learner.rule, np.ones(len(game.columns)), rounds, eta, spec.alpha)
+        # The rival loses what the learner gains.
+        mirrored = Scale(-scale.low - scale.span, scale.span)
+        rival = _learner(spec, mirrored, np.ones(len(game.columns)), rounds)
         opponent = opponents.rival(unit_game, rival)
     else:
         opponent = opponents.best_response(unit_game)
@@ -67,10 +70,12 @@ def stream_contest(spec: MwSpec) -> Contest:
     if rounds > length:
         message = f"the stream has only {counted(length, 'row')}; ask for no more rounds than that"
         raise InputError(message, key=("rounds",))
-    losses = matrix.values[:rounds]
+    losses, offset = matrix.without_offset()
     actions = labels_for("columns", spec.columns, matrix.columns, width)
-    scale, learner = _learner(spec, losses, actions, rounds, matrix.notes)
-    unit_losses = scale.to_unit(losses)
+    unit_losses, scale = _on_unit_scale(spec, losses[:rounds], offset, rounds)
+    learner = _learner(
+        spec, scale, Outcomes(actions, "action", matrix.notes).prior(spec.prior), rounds
+    )
     best = np.zeros(width)
     best[first_best(unit_losses.sum(axis=0))] = 1
     subject = f"a stream of {length:,} x {width:,} losses{origin(spec)}"
@@ -86,23 +91,23 @@ def rates_in_user_units(spec: MwSpec, contest: Contest) -> dict[str, Any]:
     return spec.rates(eta, RULE_KEYS[spec.rule])
 
 
-def _learner(
-    spec: MwSpec, losses: Floats, actions: list[str], rounds: int, notes: list[str]
-) -> tuple[Scale, Learner]:
-    rule = rule_named(spec.rule)
-    scale = loss_scale(losses, rule)
-    if (abs(scale.low) + scale.span) * rounds > limits.LARGEST_NUMBER:
+def _on_unit_scale(
+    spec: MwSpec, losses: Floats, offset: float, rounds: int
+) -> tuple[Floats, Scale]:
+    """The losses in [0, 1], and the scale that takes them back to the user's."""
+    scale = loss_scale(losses, None if offset else rule_named(spec.rule))
+    if (abs(scale.low + offset) + scale.span) * rounds > limits.LARGEST_NUMBER:
         message = f"the total loss could pass {limits.LARGEST_NUMBER:g}; rescale the numbers"
         raise InputError(message, key=(spec.matrix_key,))
-    with under("prior"):
-        prior = Outcomes(actions, "action", notes).distribution(
-            spec.prior, "the prior", ("uniform",)
-        )
-    eta = spec.stated_rate
+    return scale.to_unit(losses), Scale(scale.low + offset, scale.span)
+
+
+def _learner(spec: MwSpec, scale: Scale, prior: Floats, rounds: int) -> Learner:
+    rule, eta = rule_named(spec.rule), spec.stated_rate
     if eta is not None:
         rule.check_rate(eta, *scale)
         eta = rule.to_unit_rate(eta, *scale)
-    return scale, make_learner(rule, prior, rounds, eta, spec.alpha)
+    return make_learner(rule, prior, rounds, eta, spec.alpha)
 
 
 def _script(spec: MwSpec, game: Game) -> Floats | None:

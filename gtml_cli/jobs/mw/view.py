@@ -57,7 +57,8 @@ def _answer(spec: MwSpec, fields: dict[str, Any]) -> list[str]:
             f"{number_text(fields[name])} ({number_text(fields[name] / fields['rounds'])} a round)"
         )
 
-    rate = next((name for name in ("beta", "eta") if fields[name] is not None), None)
+    # Near 0 or 1, beta shows nothing of the rate.
+    rate = "beta" if 0.001 < (fields["beta"] or 0) < 0.9999 else "eta" if fields["eta"] else None
     rule = spec.rule + (f" at {rate} {number_text(fields[rate])}" if rate else "")
     bound = "No bound is proved here"
     if fields["regret_bound"] is not None:

@@ -27,7 +27,7 @@ _BOUND_SURVIVES_NEWCOMERS = ("hedge", "aggregating")
 def run(spec: PredictSpec, on_block: OnBlock) -> Report:
     if spec.state:
         return _with_state(spec, on_block)
-    series, columns = load_series(spec, [])
+    series, columns = load_series(spec)
     series.notes += order_notes(spec, columns)
     setup = set_up(spec, series, [], None)
     rule, tuning = setup.forecaster.learner
@@ -42,7 +42,7 @@ def _with_state(spec: PredictSpec, on_block: OnBlock) -> Report:
     assert spec.state is not None
     memory = Memory(spec.state)
     stored, resolved = memory.stored, memory.resolved(spec)
-    series = memory.merged(spec, *load_series(resolved, stored.experts if stored else []))
+    series = memory.merged(resolved, *load_series(resolved, *memory.known))
     setup = set_up(resolved, series, *((stored.extremes, stored.unit) if stored else ([], None)))
     state, totals = memory.restored(setup)
     is_bounded = not memory.has_grown or setup.spec.rule in _BOUND_SURVIVES_NEWCOMERS

@@ -12,12 +12,13 @@ from gtml_cli.engines.forecasting.newcomers import admit
 from gtml_cli.engines.forecasting.scores import Totals
 from gtml_cli.engines.weights import Weights, from_masses
 from gtml_cli.errors import InputError, counted, quoted
-from gtml_cli.inputs.tables.columns import Columns
+from gtml_cli.inputs.functions import is_text
+from gtml_cli.inputs.tables.columns import Columns, Values
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.predict.index import index_keys
-from gtml_cli.jobs.predict.pending import pending_rows, with_pending
+from gtml_cli.jobs.predict.pending import pending_rows, with_late_outcomes, with_pending
 from gtml_cli.jobs.predict.series import Series
-from gtml_cli.jobs.predict.setup import Setup
+from gtml_cli.jobs.predict.setup import Setup, are_labels
 from gtml_cli.jobs.predict.stored import Stored, damaged, read_stored, stored_bytes
 from gtml_cli.specs.predict import PredictSpec
 
@@ -29,6 +30,14 @@ class Memory:
         self._path = path
         self.stored = read_stored(path)
         self.has_grown = bool(self.stored and self.stored.has_grown)
+
+    @property
+    def known(self) -> tuple[list[str], bool]:
+        """The experts so far, and whether their labels are text."""
+        stored = self.stored
+        if stored is None:
+            return [], False
+        return stored.experts, stored.values == "text" and not stored.settings["hypotheses"]
 
     def resolved(self, spec: PredictSpec) -> PredictSpec:
         """The spec with the state's settings. One that it states otherwise is an error."""
@@ -42,13 +51,15 @@ class Memory:
                 found = f"{name} is {stated[name]} here, but {self._path} has {kept[name]}"
                 raise InputError(f"{found}; drop it, or start another state", key=(name,))
         taken_over = {name: kept[name] for name in _TAKEN_OVER}
-        return spec.model_copy(update=taken_over | {"prior": "uniform"})
+        kind = self.stored.index_kind
+        dates = spec.dates or (kind if kind in ("dmy", "mdy") else None)
+        return spec.model_copy(update=taken_over | {"prior": "uniform", "dates": dates})
 
     def merged(self, spec: PredictSpec, series: Series, columns: Columns) -> Series:
         """The rows still to learn: the state's own and the new ones, by index."""
         stored, name = self.stored, columns.name_of(str(spec.index))
         kind = stored.index_kind if stored else None
-        keys, self._index_kind = index_keys(columns, name, spec.dates or kind)
+        keys, self._index_kind = index_keys(columns, name, spec.dates)
         if kind and (kind == "numbers") != (self._index_kind == "numbers"):
             raise columns.error(f"the index is of another kind than in {self._path}", 0, name)
         if (out_of_order := np.diff(keys) <= 0).any():
@@ -65,10 +76,22 @@ class Memory:
                 self.has_grown = True
                 series.notes.append(f"New, and asleep until now: {', '.join(map(quoted, new))}.")
             if stored.last_key is not None and (old := int((keys <= stored.last_key).sum())):
-                series.notes.append(f"Skipped {counted(old, 'row')} that the state has learned.")
+                skipped = f"Skipped {counted(old, 'row')} up to {columns.cells(name)[old - 1]}"
+                series.notes.append(f"{skipped}: the state has learned that far, or further.")
             series, keys = with_pending(stored, series, keys)
+            series = with_late_outcomes(series, keys, spec.dates)
         self._series, self._keys = series, keys
+        self._values = self._kind_of_values(spec, [*series.experts.values(), series.outcomes])
         return series
+
+    def _kind_of_values(self, spec: PredictSpec, columns: list[Values]) -> str:
+        so_far = self.stored.values if self.stored else "numbers" if spec.loss else None
+        if so_far == "text" or any(map(is_text, columns)):
+            return "text"
+        if so_far == "guessed" and not are_labels(columns):
+            found = "this state began on rows of only 0 and 1, and took them as labels"
+            raise InputError(f"{found}; remove it, and start again with --loss", str(self._path))
+        return so_far or ("guessed" if are_labels(columns) else "numbers")
 
     def restored(self, setup: Setup) -> tuple[Any, Totals]:
         """The rule's state and the totals. It gives `setup` the state's prior."""
@@ -112,6 +135,7 @@ class Memory:
                 unit=setup.forecaster.unit if totals.fed_losses.any() or totals.loss else None,
                 extremes=setup.extremes,
                 has_grown=self.has_grown,
+                values=self._values,
                 rule={
                     name: np.asarray(part, float).tolist() for name, part in state._asdict().items()
                 },

@@ -1,6 +1,7 @@
 """The target column, from the data or from a second table."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,26 +15,53 @@ from gtml_cli.jobs.predict.index import index_keys
 from gtml_cli.specs.predict import PredictSpec
 
 
-def outcomes_for(
-    spec: PredictSpec, data: Columns, index: str | None, notes: list[str]
-) -> tuple[str, Values]:
-    """The target's name, and its value in each row of the data."""
+@dataclass
+class Target:
+    columns: Columns
+    name: str
+    index: str | None = None  # of a second table that is joined on it
+    rows: Sequence[int] | None = None  # of a second table, for each row of the data
+
+
+def find_target(spec: PredictSpec, data: Columns, index: str | None, notes: list[str]) -> Target:
     if spec.outcomes is None:
-        name = _target_name(spec, data, data.names if len(data) > 1 else [])
-        return name, data[name]
+        return Target(data, _target_name(spec, data, []))
     second = load_columns(spec, "outcomes")
     notes += second.table.notes
-    their_index = second.name_of(index) if index and index in second else None
+    their_index = _index_in(second, spec, data, index, notes) if index else None
     header = second.table.header
     unnamed = second.names[0] if header and not header[0] else None
     name = _target_name(spec, second, [n for n in second if n not in (their_index, unnamed)])
     if index and their_index:
-        rows = _joined(spec, data, index, second, their_index, notes)
-    else:
-        rows = _by_position(data, second)
-    values = second[name]
-    # Row -1 is the gap.
-    return name, np.append(values, "" if is_text(values) else np.nan)[rows]
+        return Target(
+            second, name, their_index, _joined(spec, data, index, second, their_index, notes)
+        )
+    return Target(second, name, None, _by_position(data, second))
+
+
+def at_rows(values: Values, rows: Sequence[int] | None) -> Values:
+    """Row -1 is a gap."""
+    if rows is None:
+        return values
+    return np.append(values, "" if is_text(values) else np.nan)[np.array(rows, np.intp)]
+
+
+def _index_in(
+    second: Columns, spec: PredictSpec, data: Columns, index: str, notes: list[str]
+) -> str | None:
+    """The index's column in the second table: by its name, or else by its cells."""
+    if len(second) == 1:
+        return None
+    if index in second:
+        return second.name_of(index)
+    target = _target_name(spec, second, second.names[-1:])
+    ours = set(data.cells(index))
+    for name in second:
+        if name != target and (ours <= (theirs := set(second.cells(name))) or theirs <= ours):
+            notes.append(f"The outcomes were joined on their column {quoted(name)}.")
+            return name
+    notes.append(f"The outcomes have no column {quoted(index)}, so they were matched by position.")
+    return None
 
 
 def _target_name(spec: PredictSpec, columns: Columns, candidates: list[str]) -> str:
@@ -81,8 +109,8 @@ def _joined(
     for row, key in enumerate(theirs):
         if rows.setdefault(key, row) != row:
             raise second.error("this index is in an earlier row too; keep one", row, their_index)
-    if unused := len(rows.keys() - set(ours)):
-        if unused == len(rows) and not spec.state:
+    if not spec.state and (unused := len(rows.keys() - set(ours))):  # a state may have the others
+        if unused == len(rows):
             raise second.error("no index here is in the data; check both", 0, their_index)
         notes.append(f"Left out {counted(unused, 'outcome')} with an index that the data lacks.")
     return [rows.get(key, -1) for key in ours]

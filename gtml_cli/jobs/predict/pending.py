@@ -8,6 +8,8 @@ from gtml_cli.engines.arrays import Floats
 from gtml_cli.errors import InputError, quoted
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.tables.columns import Values, as_labels, gaps_in
+from gtml_cli.jobs.predict.index import index_keys
+from gtml_cli.jobs.predict.outcomes import at_rows
 from gtml_cli.jobs.predict.series import Series
 from gtml_cli.jobs.predict.stored import Cell, PendingRow, Stored
 
@@ -61,6 +63,18 @@ def with_pending(stored: Stored, series: Series, keys: Floats) -> tuple[Series, 
         error=error,
     )
     return merged, np.array(merged_keys)
+
+
+def with_late_outcomes(series: Series, keys: Floats, date_order: str | None) -> Series:
+    """A second table may have outcomes for rows that only the state holds."""
+    if series.joined is None:
+        return series
+    table, index, listed = series.joined
+    rows = {key: row for row, key in enumerate(index_keys(table, index, date_order)[0].tolist())}
+    late, outcomes = at_rows(listed, [rows.get(key, -1) for key in keys.tolist()]), series.outcomes
+    if is_text(late) or is_text(outcomes):
+        late, outcomes = as_labels(late), as_labels(outcomes)
+    return dataclasses.replace(series, outcomes=np.where(gaps_in(late), outcomes, late))
 
 
 def _cells(values: Values) -> list[Cell]:

@@ -15,7 +15,7 @@ from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.data import load_columns, origin
-from gtml_cli.jobs.predict.outcomes import outcomes_for
+from gtml_cli.jobs.predict.outcomes import at_rows, find_target
 from gtml_cli.specs.predict import PredictSpec
 
 _LONG_COUNT = 10
@@ -30,10 +30,14 @@ class Series:
     target: str
     origin: str
     notes: list[str]
+    # A second table that is joined on the index: its columns, its index and its outcomes.
+    joined: tuple[Columns, str, Values] | None
 
 
-def load_series(spec: PredictSpec, known_experts: Sequence[str]) -> tuple[Series, Columns]:
-    """`known_experts` are a state's, whose columns may be absent."""
+def load_series(
+    spec: PredictSpec, known_experts: Sequence[str] = (), known_as_text: bool = False
+) -> tuple[Series, Columns]:
+    """A state knows experts, whose columns may be absent, and may know that labels are text."""
     formulas = {}
     for name, text in (spec.hypotheses or {}).items():
         with under("hypotheses", name):
@@ -42,21 +46,47 @@ def load_series(spec: PredictSpec, known_experts: Sequence[str]) -> tuple[Series
     notes = list(columns.table.notes)
     with under("index"):
         index = spec.index and columns.name_of(spec.index)
-    target, outcomes = outcomes_for(spec, columns, index, notes)
+    target = find_target(spec, columns, index, notes)
     # A column named like the target holds outcomes, even when they are taken from another table.
-    targets = [columns.name_of(target)] if target in columns and not target.isdigit() else []
-    targets += [target] * (spec.outcomes is None)
+    is_here = target.name in columns and (target.columns is columns or not target.name.isdigit())
+    targets = [columns.name_of(target.name)] if is_here else []
 
-    if formulas:
-        experts = _hypotheses(formulas, columns, targets)
-    else:
-        names = _expert_names(spec, columns, [*targets, index], known_experts, notes)
-        experts = {name: columns[name] for name in names}
-        if spec.experts is None:
-            _refuse_non_experts(experts, outcomes, columns)
-    cells = columns.cells(index) if index else None
-    series = Series(experts, outcomes, cells, columns.error, target, origin(columns), notes)
-    return series, columns
+    names = (
+        [] if formulas else _expert_names(spec, columns, [*targets, index], known_experts, notes)
+    )
+    *forecasts, listed = _read(
+        [*((columns, name) for name in names), (target.columns, target.name)], known_as_text
+    )
+    outcomes = at_rows(listed, target.rows)
+    experts = dict(zip(names, forecasts, strict=True)) or _hypotheses(formulas, columns, targets)
+    if spec.experts is None:
+        known = set(map(name_key, known_experts))
+        _refuse_non_experts(
+            [name for name in names if name_key(name) not in known], outcomes, columns
+        )
+    return Series(
+        experts,
+        outcomes,
+        columns.cells(index) if index else None,
+        columns.error,
+        target.name,
+        origin(columns),
+        notes,
+        (target.columns, target.index, listed) if target.index else None,
+    ), columns
+
+
+def _read(wanted: list[tuple[Columns, str]], as_text: bool) -> list[Values]:
+    """Beside labels that are text, a column of nothing but NA is labels too."""
+    if as_text:
+        return [columns.text(name) for columns, name in wanted]
+    found = [columns[name] for columns, name in wanted]
+    if not any(map(is_text, found)):
+        return found
+    pairs = zip(wanted, found, strict=True)
+    return [
+        table.text(name) if gaps_in(values).all() else values for (table, name), values in pairs
+    ]
 
 
 def _expert_names(
@@ -89,9 +119,10 @@ def _expert_names(
     return names
 
 
-def _refuse_non_experts(experts: dict[str, Values], outcomes: Values, columns: Columns) -> None:
+def _refuse_non_experts(names: list[str], outcomes: Values, columns: Columns) -> None:
     known = outcomes[~gaps_in(outcomes)]
-    for name, values in experts.items():
+    for name in names:
+        values = columns[name]
         row = int(gaps_in(values).argmin())
         if is_text(values) and is_date(values[row]):
             found = "dates"

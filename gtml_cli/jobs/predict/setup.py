@@ -13,7 +13,7 @@ from gtml_cli.engines.experts.rules import rule_named
 from gtml_cli.engines.forecasting.catalog import FORECAST_RULE_KEYS, LOSS_KINDS
 from gtml_cli.engines.forecasting.combine import Forecaster
 from gtml_cli.engines.forecasting.losses import ZERO_ONE, loss_named
-from gtml_cli.errors import InputError, quoted, under
+from gtml_cli.errors import InputError, quoted
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.tables.columns import Values, as_labels, gaps_in
 from gtml_cli.jobs.distributions import Outcomes
@@ -59,10 +59,7 @@ def set_up(spec: PredictSpec, series: Series, extremes: list[float], unit: float
     labels, columns = _coded(spec, series, columns)
     forecasts, outcomes = np.stack(columns[:-1]).T, np.ascontiguousarray(columns[-1])
     names = list(series.experts)
-    with under("prior"):
-        prior = Outcomes(names, "expert", series.notes).distribution(
-            spec.prior, "the prior", ("uniform",)
-        )
+    prior = Outcomes(names, "expert", series.notes).prior(spec.prior)
 
     hull = np.array([np.fmin.reduce(forecasts, axis=1), np.fmax.reduce(forecasts, axis=1)])
     worst = _worst_loss(spec, series, hull, outcomes)
@@ -94,7 +91,7 @@ def unused_keys(spec: PredictSpec) -> dict[str, str]:
 
 
 def _with_defaults(spec: PredictSpec, columns: list[Values]) -> PredictSpec:
-    loss = spec.loss or ("zero-one" if _are_labels(columns) else "square")
+    loss = spec.loss or ("zero-one" if are_labels(columns) else "square")
     kind = LOSS_KINDS[loss]
     usual = {"labels": "adahedge" if spec.state else "hedge", "probabilities": "aggregating"}
     rule = spec.rule or usual.get(kind, "adahedge")
@@ -116,7 +113,7 @@ def _with_defaults(spec: PredictSpec, columns: list[Values]) -> PredictSpec:
     return spec
 
 
-def _are_labels(columns: list[Values]) -> bool:
+def are_labels(columns: list[Values]) -> bool:
     if any(map(is_text, columns)):
         return True
     return all(((values == 0) | (values == 1) | np.isnan(values)).all() for values in columns)
@@ -141,13 +138,24 @@ def _coded(
         np.array([codes.setdefault(label, len(codes)) for label in as_labels(values)], np.float64)
         for values in columns
     ]
-    labels = np.array(list(codes), dtype=object)
-    known = ~np.isnan(coded[-1])
-    if known.any() and is_text(columns[-1]) != any(map(is_text, columns[:-1])):
-        row = int(known.argmax())
-        found = f"the target has labels such as {quoted(labels[int(coded[-1][row])])}"
-        raise series.error(f"{found}, which no expert gives; spell the labels alike", row)
-    return labels, coded
+    _check_spelling(series, columns)
+    return np.array(list(codes), dtype=object), coded
+
+
+def _check_spelling(series: Series, columns: list[Values]) -> None:
+    """A target label that no expert ever gives is often one of theirs, spelt another way."""
+    *forecasts, outcomes = map(as_labels, columns)
+    given = set().union(*forecasts) - {""}
+    folded = set(map(str.casefold, given))
+    are_truths = given <= {"0", "1"} and not any(map(is_text, columns[:-1]))
+    for label in sorted(set(outcomes) - given - {""}):
+        if label.casefold() in folded or (are_truths and label not in ("0", "1")):
+            found = f"the target has the label {quoted(label)}, which no expert gives"
+            raise series.error(
+                f"{found}; spell the labels alike", int((outcomes == label).argmax())
+            )
+    if any(outcomes) and given.isdisjoint(outcomes):
+        series.notes.append("No expert gave any of the target's labels; are they spelt alike?")
 
 
 def _worst_loss(spec: PredictSpec, series: Series, hull: Floats, outcomes: Floats) -> float:

@@ -37,6 +37,8 @@ class Stored(_Strict):
     unit: float | None
     extremes: list[float]
     has_grown: bool
+    # "text", "numbers", or "guessed" where only 0s and 1s made the loss zero-one.
+    values: str
     # The fields of the rule's state, and of the totals.
     rule: dict[str, float | list[float] | list[list[float]]]
     totals: dict[str, float | list[float]]

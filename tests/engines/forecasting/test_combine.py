@@ -72,3 +72,10 @@ def test_the_best_mix_is_scipys(seed):
     least = np.square(errors @ mix / mix.sum()).sum()
     found = best_convex_loss(errors, outcomes, loss_named("square"), 0.9)
     assert found == pytest.approx(least, rel=1e-7, abs=1e-7)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 2e6, 1e200])
+@pytest.mark.parametrize("name", ["pinball", "absolute"])
+def test_errors_that_cancel_leave_no_loss(name, scale):
+    errors = np.array([[scale, -scale]])
+    assert best_convex_loss(errors, np.ones(1), loss_named(name), 0.8) <= 1e-9 * scale

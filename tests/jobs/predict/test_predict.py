@@ -254,6 +254,7 @@ def test_a_gap_puts_a_hypothesis_to_sleep_unless_it_minds_gaps(gtml, table):
     [
         ("y\n1\n\n3\n", []),
         ("1\nNA\n3\n", []),
+        ("when,y\n2024-01-15,3\n2024-01-14,\n2024-01-13,1\n", []),
         ("day,y\n15 Jan 2024,3\n13 Jan 2024,1\n20 Jan 2024,9\n", []),
         ("Day,y,z\n2024-01-15,3,0\n2024-01-13,1,0\n", ["--target", "y"]),
     ],
@@ -294,6 +295,8 @@ def test_a_falling_index_is_noted(gtml, table):
         ("y,a\n2,0.5\n", ["--loss", "brier"], "outcomes of 0 or 1"),
         ("y,a,b\n1,0.5,0\n0,1,0.5\n", ["--loss", "log"], "line 3: every expert in play ruled out"),
         ("y,a,b\n1,0.5,0\n", ["--loss", "log", "--rule", "hedge"], "only aggregating"),
+        ("y,a\nrain,Rain\n", [], "spell the labels alike"),
+        ("y,a\n1.1,2\npending,3\n", [], "line 3: in column 'y', 'pending' is not a number"),
         ("y,a\nup,down\n", ["--loss", "square"], "needs numbers"),
         ("y,a\n0,1e300\n", [], "rescale"),
         ("y,a\n0,1e-300\n", [], "rescale"),

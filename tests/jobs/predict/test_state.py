@@ -124,6 +124,36 @@ def test_a_new_column_was_asleep(gtml, table, rows_of, rule):
         assert result["regret_bound"] is None
 
 
+def test_a_growing_table_of_outcomes_reaches_the_rows_held(gtml, table, rows_of):
+    rows = rows_of("numbers", 5)
+    for day, (t, _, *forecasts) in enumerate(rows):
+        known = table("t,y", [[0, 0.5], *(row[:2] for row in rows[:day])], "o.csv")
+        result = gtml.json(
+            "predict", table("t,a,b,c", [[t, *forecasts]]), *STATE, "--outcomes", known
+        )
+    rows[-1][1] = NAN
+    assert_same_run(result, gtml.json("predict", table(HEADER, rows), *NAMED))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, "NA", "EU", "NA"], [2, "NA", "NA", "NA"], [3, "EU", "NA", "EU"], [4, NAN, "NA", "NA"]],
+        [[1, "3+", "3+", "3+"], [2, "3+", 1, 2], [3, 1, 1, "3+"], [4, 2, "3+", 2]],
+    ],
+)
+def test_labels_stay_text_on_days_when_they_do_not_look_it(gtml, table, rows):
+    for row in rows:
+        result = gtml.json("predict", table("t,y,a,b", [row]), *STATE)
+    whole = gtml.json("predict", table("t,y,a,b", rows), *NAMED, "--rule", "adahedge")
+    assert_same_run(result, whole)
+
+
+def test_numbers_are_not_taken_as_labels_because_the_first_rows_were_zeros(gtml, table):
+    gtml.json("predict", table("t,y,a", [[1, 0, 0]]), *STATE)
+    assert "--loss" in gtml.error("predict", table("t,y,a", [[2, 4, 3.5]]), *STATE)
+
+
 def test_day_and_month_are_never_guessed_and_their_order_is_remembered(gtml, table):
     first = table("t,y,a", [["02/01/2024", 2, 3]])
     assert "--dates dmy" in gtml.error("predict", first, *STATE)
