@@ -49,10 +49,24 @@ def _if_sparse(losses: Floats, tolerance: float) -> Strategies | None:
     nonzeros = Nonzeros.of(losses)
     if len(nonzeros.values) > _SPARSE_SHARE * losses.size:
         return None
+    if strategies := _if_diagonal(nonzeros):
+        return strategies
     search = Search(losses, tolerance, extremes=np.append(nonzeros.values, 0.0))
     if strategies := solve_by_highs(nonzeros, "ipx"):
         search.offer(strategies, nonzeros.losses_against(strategies))
     return strategies if search.done() else None
+
+
+def _if_diagonal(game: Nonzeros) -> Strategies | None:
+    """Hide and seek: one entry a row and a column, all of a sign. Weights are their inverses."""
+    sizes = game.values * np.sign(game.values[:1])
+    if not len(sizes) == game.shape[0] == game.shape[1] or sizes.min() <= 0:
+        return None
+    if np.bincount(game.rows).max() > 1 or np.bincount(game.columns).max() > 1:
+        return None
+    masses = sizes.min() / sizes
+    shares = masses / masses.sum()
+    return Strategies(shares, np.bincount(game.columns, shares).astype(float))
 
 
 def _saddle_point(worst: Floats, best: Floats) -> Strategies:

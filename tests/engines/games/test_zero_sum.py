@@ -59,6 +59,20 @@ def test_the_answer_survives_shifting_scaling_permuting_and_transposing(size, se
             np.testing.assert_allclose(found, wanted, atol=1e-6)
 
 
+@pytest.mark.parametrize("flipped", [0, 1, 80])
+def test_a_shuffled_diagonal_of_either_sign_or_both(flipped):
+    rng = np.random.default_rng(0)
+    diagonal = rng.uniform(1, 9, 80) * np.where(np.arange(80) < flipped, -1, 1)
+    losses = np.diag(diagonal)[:, rng.permutation(80)]
+    assert gap(losses, solve_zero_sum(losses)) <= 1e-9
+
+
+def test_a_sparse_game_over_sixteen_magnitudes_closes_relative_to_its_value():
+    losses = np.kron(np.diag(np.logspace(-8, 8, 60)), [[2, 1], [1, 2]])
+    value = 1.5 / (1 / np.logspace(-8, 8, 60)).sum()
+    assert gap(losses, solve_zero_sum(losses)) <= 1e-6 * value
+
+
 def test_a_diagonal_over_many_magnitudes_has_its_closed_form_value():
     diagonal = np.logspace(0, 9, 120)
     for base in 0, 1:  # sparse, and dense
