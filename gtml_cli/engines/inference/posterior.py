@@ -12,6 +12,7 @@ from gtml_cli.engines.weights import Weights, reweight
 
 _BLOCK_CELLS = 2**17
 _BLOCK_STEPS = 2**11
+_SPARE_BYTES = 30 * 2**20
 
 
 class Beliefs(NamedTuple):
@@ -46,6 +47,9 @@ def update_beliefs(
                 sums = running_sums(block) if len(block) > 1 else block
             yield start, block, sums
 
+    # Once it has freed a chunk this large, glibc stops handing each block's memory back to the
+    # system. Taking it anew for every block costs as much as the arithmetic.
+    np.empty(_SPARE_BYTES, np.uint8)
     logs = prior.logs
     for start, block, sums in ahead_of_time(factors()) if observations > 8 * size else factors():
         with np.errstate(invalid="ignore", over="ignore"):
