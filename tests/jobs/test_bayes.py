@@ -266,11 +266,15 @@ def test_a_corrupted_step_fails_its_check(gtml, monkeypatch, change, check):
 
 def test_memory_grows_with_the_grid_and_not_with_grid_times_data(gtml):
     spec = "parameters: {m: {from: 0, to: 1, steps: 20000}}\nmodel: normal(m, 1)\ntruth: 0\n"
-    tracemalloc.start()
-    assert gtml("bayes", "-", "--simulate", 1000, stdin=spec).code == 0
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 20_000 * 1000 * 8 / 8
+
+    def peak(observations):
+        tracemalloc.start()
+        assert gtml("bayes", "-", "--simulate", observations, stdin=spec).code == 0
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(100) + 2**22 > peak(2000)  # the product would add 300 MB
 
 
 @pytest.mark.parametrize("name", ["coin", "nile"])
