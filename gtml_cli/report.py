@@ -20,10 +20,6 @@ class Labelled(NamedTuple):
     labels: Sequence[str]
     values: Numbers
 
-    @staticmethod
-    def from_dict(by_label: Mapping[str, float]) -> "Labelled":
-        return Labelled(list(by_label), np.array(list(by_label.values())))
-
     def as_dict(self) -> dict[str, float]:
         return dict(zip(self.labels, self.values.tolist(), strict=True))
 

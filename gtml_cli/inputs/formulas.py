@@ -78,16 +78,12 @@ class Formula:
 
     def numbers(self, scope: Mapping[str, Any]) -> Any:
         """The value as an array of floats."""
-        value = self(scope)
-        try:
-            return as_floats(value)
-        except InputError as error:
-            raise self._error(error.message) from None
+        return self._floats(self(scope))
 
     def column(self, scope: Mapping[str, Any]) -> Any:
         """The value as an array of floats or of text."""
         value = self(scope)
-        return np.asarray(value, dtype=object) if is_text(value) else self.numbers(scope)
+        return np.asarray(value, dtype=object) if is_text(value) else self._floats(value)
 
     def items(self) -> list["Formula"]:
         """The parts of a formula that is a list."""
@@ -102,6 +98,12 @@ class Formula:
         for name in sorted(self.names):
             if name not in scope and name not in CONSTANTS:
                 raise self._error(f"unknown name {quoted(name)}; {suggestion(name, scope)}")
+
+    def _floats(self, value: Any) -> Any:
+        try:
+            return as_floats(value)
+        except InputError as error:
+            raise self._error(error.message) from None
 
     def _inspect(self, node: ast.AST, depth: int) -> None:
         limits.FORMULA_DEPTH.enforce(depth)

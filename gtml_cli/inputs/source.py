@@ -97,3 +97,8 @@ def encoding_of(content: bytes, name: str) -> str:
 
 def decode(content: bytes, name: str) -> str:
     return content.decode(encoding_of(content, name))
+
+
+def origin(given: object) -> str:
+    """The end of a report's heading: where a key's data came from, if that was a file."""
+    return f" from {given.name}" if isinstance(given, Source) else ""

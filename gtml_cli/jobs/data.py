@@ -27,7 +27,3 @@ def load_columns(
         options = options._replace(sheet=None)
     with under(key):
         return Columns(parse_table(given.read(), given.name, options))
-
-
-def origin(columns: Columns) -> str:
-    return f" from {columns.table.file}" if columns.table.file else ""

@@ -8,7 +8,7 @@ from gtml_cli.engines.games.bounds import Bounds, Strategies, value_bounds
 from gtml_cli.errors import InputError, counted, under
 from gtml_cli.inputs.matrix import ExactEntries, Matrix, distinct_labels
 from gtml_cli.inputs.options import ReadOptions
-from gtml_cli.inputs.source import Source
+from gtml_cli.inputs.source import Source, origin
 from gtml_cli.specs.game import GameSpec
 from gtml_cli.specs.values import Cells
 
@@ -44,7 +44,7 @@ def load_game(spec: GameSpec) -> Game:
     sign = -1 if spec.matrix_key == "payoffs" else 1
     rows = labels_for("rows", spec.rows, matrix.rows, height)
     columns = labels_for("columns", spec.columns, matrix.columns, width)
-    subject = f"{height:,} x {width:,} {spec.matrix_key}{origin(spec)}"
+    subject = f"{height:,} x {width:,} {spec.matrix_key}{origin(spec.matrix)}"
     values, offset = matrix.without_offset()
     losses = values if sign > 0 else -values
     title = spec.title or matrix.title or ""
@@ -64,10 +64,6 @@ def load_matrix(
 
     with under(key):
         return read_matrix(given, options, as_payoffs=key == "payoffs")
-
-
-def origin(spec: GameSpec) -> str:
-    return f" from {spec.matrix.name}" if isinstance(spec.matrix, Source) else ""
 
 
 def labels_for(

@@ -40,8 +40,7 @@ def run(spec: SolveSpec, on_block: OnBlock) -> Report:
     if spec.plot:
         row, column = (report.fields[f"{side}_strategy"] for side in ("row", "column"))
         entry_label = "row player's " + ("loss" if game.sign > 0 else "payoff")
-        edges = Labelled.from_dict(row), Labelled.from_dict(column)
-        report.panels = [HeatMap(entry_label, game.sign * (game.losses + game.offset), *edges)]
+        report.panels = [HeatMap(entry_label, game.sign * (game.losses + game.offset), row, column)]
     return report
 
 
@@ -89,8 +88,8 @@ def _report(spec: SolveSpec, game: Game, optimum: Optimum, method: str, toleranc
         "lower": lower,
         "upper": upper,
         "gap": bounds.gap,
-        "row_strategy": Labelled(game.rows, row).as_dict(),
-        "column_strategy": Labelled(game.columns, column).as_dict(),
+        "row_strategy": Labelled(game.rows, row),
+        "column_strategy": Labelled(game.columns, column),
         **_exact_fields(game, optimum),
     }
     tables = []

@@ -8,6 +8,7 @@ import numpy as np
 
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.errors import InputError, quoted, under
+from gtml_cli.inputs.source import origin
 from gtml_cli.inputs.tables.columns import Values
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.bayes.grid import Grid
@@ -25,7 +26,7 @@ from gtml_cli.jobs.bayes.problem import (
     simulated_error,
     true_hypothesis,
 )
-from gtml_cli.jobs.data import load_columns, origin
+from gtml_cli.jobs.data import load_columns
 from gtml_cli.specs.bayes import BayesSpec
 from gtml_cli.specs.data import LIST_COLUMN
 
@@ -96,4 +97,9 @@ def _observed(
     def error(problem: str, place: int) -> InputError:
         return columns.error(problem, int(rows[place]))
 
-    return {name: values[rows] for name, values in data.items()}, len(rows), error, origin(columns)
+    return (
+        {name: values[rows] for name, values in data.items()},
+        len(rows),
+        error,
+        origin(spec.data),
+    )

@@ -6,7 +6,7 @@ from gtml_cli.engines.arrays import Floats
 from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.numbers import exact_number, is_number
-from gtml_cli.inputs.source import Source
+from gtml_cli.inputs.source import Source, origin
 from gtml_cli.inputs.tables.columns import as_labels, number_label
 from gtml_cli.jobs.bayes.problem import (
     Problem,
@@ -16,7 +16,7 @@ from gtml_cli.jobs.bayes.problem import (
     simulated_error,
     true_hypothesis,
 )
-from gtml_cli.jobs.data import load_columns, origin
+from gtml_cli.jobs.data import load_columns
 from gtml_cli.jobs.distributions import Outcomes
 from gtml_cli.jobs.games import labels_for, load_matrix
 from gtml_cli.specs.bayes import BayesSpec
@@ -43,7 +43,7 @@ def outcome_tables(spec: BayesSpec) -> Problem:
         error, where = simulated_error, ", simulated"
     else:
         columns = load_columns(spec, values=outcomes)
-        name, where = observed_column(spec, columns), origin(columns)
+        name, where = observed_column(spec, columns), origin(spec.data)
         notes += columns.table.notes
         rows = complete_rows([columns[name]], columns.table.height, notes)
         known = outcomes if is_text(columns[name]) else map(_as_number_label, outcomes)
@@ -80,7 +80,7 @@ def likelihood_table(spec: BayesSpec) -> Problem:
     names = spec.hypotheses if isinstance(spec.hypotheses, list) else None
     labels = labels_for("hypotheses", names, matrix.columns, logs.shape[1])
     prior, truth = prior_and_truth(spec, labels, matrix.notes)
-    where = f" from {given.name}" if isinstance(given, Source) else ""
+    where = origin(given)
     return Problem(labels, prior, truth, len(logs), logs.__getitem__, error, where, matrix.notes)
 
 

@@ -97,15 +97,15 @@ class _Tally:
             "best_loss": low * contest.rounds + span * float(ledger.action_losses.min()),
             "regret": self._final_regret,
             "regret_bound": self._final_bound,
-            "weights": Labelled(contest.actions, self._weights).as_dict(),
-            "average_strategy": Labelled(contest.actions, average).as_dict(),
+            "weights": Labelled(contest.actions, self._weights),
+            "average_strategy": Labelled(contest.actions, average),
         }
         if contest.game is None or contest.optimum is None:
             return fields | dict.fromkeys(["value", "opponent_average", "gap"])
         averages = Strategies(average, self._opponent_total / contest.rounds)
         return fields | {
             "value": contest.game.sign * contest.optimum.bounds.middle + 0.0,
-            "opponent_average": Labelled(contest.game.columns, averages.column).as_dict(),
+            "opponent_average": Labelled(contest.game.columns, averages.column),
             "gap": contest.game.bounds(averages).gap,
         }
 

@@ -12,9 +12,10 @@ from gtml_cli.engines.experts.catalog import RULE_KEYS
 from gtml_cli.engines.experts.learner import Learner, Scale, loss_scale, make_learner
 from gtml_cli.engines.experts.rules import rule_named
 from gtml_cli.errors import InputError, counted, under
+from gtml_cli.inputs.source import origin
 from gtml_cli.jobs.checks import first_best
 from gtml_cli.jobs.distributions import Outcomes
-from gtml_cli.jobs.games import Game, labels_for, load_game, load_matrix, origin
+from gtml_cli.jobs.games import Game, labels_for, load_game, load_matrix
 from gtml_cli.jobs.optimum import Optimum, find_optimum
 from gtml_cli.specs.mw import DEFAULT_ROUNDS, OPPONENTS, Moves, MwSpec
 
@@ -78,7 +79,7 @@ def stream_contest(spec: MwSpec) -> Contest:
     )
     best = np.zeros(width)
     best[first_best(unit_losses.sum(axis=0))] = 1
-    subject = f"a stream of {length:,} x {width:,} losses{origin(spec)}"
+    subject = f"a stream of {length:,} x {width:,} losses{origin(spec.matrix)}"
     opponent = opponents.stream(unit_losses)
     return Contest(
         spec.title or "", subject, matrix.notes, actions, rounds, scale, learner, opponent, best

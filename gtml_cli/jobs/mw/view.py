@@ -18,12 +18,9 @@ from gtml_cli.specs.mw import MwSpec
 
 
 def sections(spec: MwSpec, fields: dict[str, Any], rows: Steps, chart: Steps) -> list[Section]:
-    weights, average = (
-        Labelled.from_dict(fields[name]) for name in ("weights", "average_strategy")
-    )
+    weights, average = fields["weights"], fields["average_strategy"]
     tables = [Shares("action", weights.labels, {"average": average.values, "last": weights.values})]
-    if fields["opponent_average"] is not None:
-        opponent = Labelled.from_dict(fields["opponent_average"])
+    if (opponent := fields["opponent_average"]) is not None:
         tables.append(Shares("opponent", opponent.labels, {"average": opponent.values}))
     return [*_answer(spec, fields), SideBySide(tables), rows, _regret_per_round(chart)]
 

@@ -53,7 +53,7 @@ def _with_state(spec: PredictSpec, on_block: OnBlock) -> Report:
     # The state stops before the first unknown outcome, so that a late one is learned in its place.
     settled = int(np.isnan(np.append(setup.outcomes, np.nan)).argmax())
     tally.learn(slice(settled))
-    saved = memory.saved(spec, setup, settled, tally.state, totals)
+    saved = memory.saved(setup, settled, tally.state, totals)
     tally.learn(slice(settled, None))
     report = _report(setup, series, tally)
     report.files["state"] = saved

@@ -26,7 +26,7 @@ def index_keys(columns: Columns, name: str, order: str | None) -> tuple[Floats, 
             )
         return keys, "numbers"
     try:
-        seconds, order = seconds_of(cells, order if order in ("dmy", "mdy") else None)
+        seconds, order = seconds_of(cells, order)
     except InputError as error:
         raise columns.error(error.message, int(error.key[0]), name) from None
     return np.array(seconds), order or "dates"
@@ -48,7 +48,8 @@ def order_notes(spec: PredictSpec, columns: Columns) -> list[str]:
     """Rows are learned as they stand, which is rarely meant for a file with the newest first."""
     if spec.index is None:
         return []
-    first, last = columns.cells(spec.index)[0], columns.cells(spec.index)[-1]
+    cells = columns.cells(spec.index)
+    first, last = cells[0], cells[-1]
     try:
         if is_number(first):
             falls = exact_number(last) < exact_number(first)

@@ -113,14 +113,12 @@ class Memory:
             raise damaged(self._path) from None
         return admit(learner, state, totals, added) if added else (state, totals)
 
-    def saved(
-        self, spec: PredictSpec, setup: Setup, learned: int, state: Any, totals: Totals
-    ) -> bytes:
+    def saved(self, setup: Setup, learned: int, state: Any, totals: Totals) -> bytes:
         """The state after the first `learned` rows, which all have outcomes."""
         stored = self.stored
         settings = _settings(setup.spec)
         if stored is not None:
-            formulas = {**(stored.settings["hypotheses"] or {}), **(spec.hypotheses or {})}
+            formulas = {**(stored.settings["hypotheses"] or {}), **(setup.spec.hypotheses or {})}
             settings = stored.settings | {"hypotheses": formulas or None}
         last_key = (
             float(self._keys[learned - 1]) if learned else stored.last_key if stored else None

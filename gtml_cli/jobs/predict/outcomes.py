@@ -98,9 +98,10 @@ def _joined(
     their_index: str,
     notes: list[str],
 ) -> Sequence[int]:
-    ours: Sequence[Hashable] = data.cells(index)
+    cells = data.cells(index)
+    ours: Sequence[Hashable] = cells
     theirs: Sequence[Hashable] = second.cells(their_index)
-    first = data.cells(index)[0]
+    first = cells[0]
     is_subset = set(ours) <= set(theirs) or set(theirs) <= set(ours)
     if not is_subset and (is_number(first) or is_date(first)):  # they may be spelt differently
         ours = index_keys(data, index, spec.dates)[0].tolist()

@@ -12,9 +12,10 @@ from gtml_cli.errors import InputError, counted, quoted, under
 from gtml_cli.inputs.dates import is_date
 from gtml_cli.inputs.formulas import Formula
 from gtml_cli.inputs.functions import is_text
+from gtml_cli.inputs.source import origin
 from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
 from gtml_cli.inputs.tables.layout import name_key
-from gtml_cli.jobs.data import load_columns, origin
+from gtml_cli.jobs.data import load_columns
 from gtml_cli.jobs.predict.outcomes import at_rows, find_target
 from gtml_cli.specs.predict import PredictSpec
 
@@ -70,7 +71,7 @@ def load_series(
         columns.cells(index) if index else None,
         columns.error,
         target.name,
-        origin(columns),
+        origin(spec.data),
         notes,
         (target.columns, target.index, listed) if target.index else None,
     ), columns

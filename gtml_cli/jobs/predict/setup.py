@@ -133,21 +133,22 @@ def _coded(
         row = int(gaps_in(values).argmin())
         found = f"{quoted(name)} has the text {quoted(values[row])}"
         raise series.error(f"{found}, but the loss {spec.loss} needs numbers", row)
+    labels = list(map(as_labels, columns))
     codes: dict[str, Any] = {"": np.nan}
     coded: list[Floats] = [
-        np.array([codes.setdefault(label, len(codes)) for label in as_labels(values)], np.float64)
-        for values in columns
+        np.array([codes.setdefault(label, len(codes)) for label in values], np.float64)
+        for values in labels
     ]
-    _check_spelling(series, columns)
+    _check_spelling(series, labels, experts_give_text=any(map(is_text, columns[:-1])))
     return np.array(list(codes), dtype=object), coded
 
 
-def _check_spelling(series: Series, columns: list[Values]) -> None:
+def _check_spelling(series: Series, labels: list[Values], experts_give_text: bool) -> None:
     """A target label that no expert ever gives is often one of theirs, spelt another way."""
-    *forecasts, outcomes = map(as_labels, columns)
+    *forecasts, outcomes = labels
     given = set().union(*forecasts) - {""}
     folded = set(map(str.casefold, given))
-    are_truths = given <= {"0", "1"} and not any(map(is_text, columns[:-1]))
+    are_truths = given <= {"0", "1"} and not experts_give_text
     for label in sorted(set(outcomes) - given - {""}):
         if label.casefold() in folded or (are_truths and label not in ("0", "1")):
             found = f"the target has the label {quoted(label)}, which no expert gives"
