@@ -16,7 +16,7 @@ test: $(DEV)/installed
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy
 	$(DEV)/bin/lint-imports
-	$(DEV)/bin/pytest -q
+	$(DEV)/bin/pytest -q --numprocesses 2
 
 docs: $(DEV)/installed
 	$(DEV)/bin/python -m tests.manual

@@ -1,44 +1,21 @@
 """Prints the tables of docs/benchmarks.md."""
 
 import argparse
-import functools
 import statistics
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.games import FAMILIES
 from benchmarks.measure import Entry, best_process, fastest
+from benchmarks.races import GTML, SEED, compare, gtml_command, heading, input_file, race
 from gtml_cli.engines.forecasting.catalog import FORECAST_RULE_KEYS
 
-# No method was tuned on games from this seed.
-SEED = 2027
-GTML = [sys.executable, "-m", "gtml_cli"]
-SCRATCH = tempfile.TemporaryDirectory()
 NASHPY_SCRIPT = """
 import nashpy, numpy
 losses = numpy.array([[0.5, 1, 0], [0, 0.5, 1], [1, 0, 0.5]])
 print(*next(nashpy.Game(-losses).support_enumeration()))
 """
-
-
-def heading(*names):
-    print("\n| " + " | ".join(names) + " |\n" + "| --- " * len(names) + "|")
-
-
-def compare(work, ours, theirs):
-    ratio = theirs.seconds / ours.seconds
-    times = f"{ours.seconds:.3g} | {theirs.label} | {theirs.seconds:.3g} | {ratio:.3g}x"
-    print(f"| {work} | {times} | {ours.megabytes:.0f} / {theirs.megabytes:.0f} |", flush=True)
-    return ratio
-
-
-def race(label, contestant, peers, **work):
-    ours = fastest([Entry("gtml", sys.executable, contestant)], work | {"seed": SEED})
-    return compare(label, ours, fastest(peers, work | {"seed": SEED}))
 
 
 def lp_peers(python):
@@ -51,16 +28,16 @@ def lp_peers(python):
         "HiPO": {"solver": "hipo", "presolve": "off", **no_crossover},
     }
     entries = [
-        Entry(f"HiGHS {name}", python, "highs", {"form": form, "options": options})
+        Entry(f"HiGHS {name}", python, "solving.highs", {"form": form, "options": options})
         for name, options in methods.items()
         for form in ("minimax", "packing")
     ]
-    return [*entries, Entry("QuantEcon", python, "quantecon_minmax")]
+    return [*entries, Entry("QuantEcon", python, "solving.quantecon_minmax")]
 
 
 def solve(python):
     ratios = [
-        race(family, "gtml_solve", lp_peers(python), family=family, n=1000, tolerance=1e-9)
+        race(family, "solving.gtml_solve", lp_peers(python), family=family, n=1000, tolerance=1e-9)
         for family in FAMILIES
     ]
     finite = [ratio for ratio in ratios if np.isfinite(ratio)]
@@ -70,20 +47,34 @@ def solve(python):
 
 def rough(python):
     accuracies = [1e-2, 1e-3, 3e-4, 1e-4, 1e-5]
-    peers = [Entry("OR-Tools PDLP", python, "pdlp", {"accuracy": each}) for each in accuracies]
-    race("uniform, gap 1e-4", "gtml_solve", peers, family="uniform", n=1000, tolerance=1e-4)
+    peers = [
+        Entry("OR-Tools PDLP", python, "solving.pdlp", {"accuracy": each}) for each in accuracies
+    ]
+    race("uniform, gap 1e-4", "solving.gtml_solve", peers, family="uniform", n=1000, tolerance=1e-4)
 
 
 def exact(python):
-    race("exact, 60 a side", "gtml_exact", [Entry("Gambit", python, "gambit_exact")], n=60)
+    race(
+        "exact, 60 a side",
+        "solving.gtml_exact",
+        [Entry("Gambit", python, "solving.gambit_exact")],
+        n=60,
+    )
 
 
 def mw(python):
     for peer in (
-        Entry("QuantEcon fictitious play", python, "quantecon_fictitious_play"),
-        Entry("numpy loop", python, "numpy_mw"),
+        Entry("QuantEcon fictitious play", python, "solving.quantecon_fictitious_play"),
+        Entry("numpy loop", python, "solving.numpy_mw"),
     ):
-        race("1e6 rounds, 100 a side", "gtml_mw", [peer], family="uniform", n=100, rounds=10**6)
+        race(
+            "1e6 rounds, 100 a side",
+            "solving.gtml_mw",
+            [peer],
+            family="uniform",
+            n=100,
+            rounds=10**6,
+        )
 
 
 def startup(python):
@@ -96,9 +87,11 @@ def startup(python):
 
 def predict(python):
     work = {"rows": 100_000, "seed": SEED}
-    river = fastest([Entry("river", python, "river_predict")], work)
+    river = fastest([Entry("river", python, "learning.river_predict")], work)
     for rule in FORECAST_RULE_KEYS:
-        ours = fastest([Entry("gtml", sys.executable, "gtml_predict", {"rule": rule})], work)
+        ours = fastest(
+            [Entry("gtml", sys.executable, "learning.gtml_predict", {"rule": rule})], work
+        )
         compare(f"{rule}, 50 experts, 1e5 rows", ours, river)
     for rows, runs in ("1e5", 3), ("1e6", 1):
         command = gtml_command(f"predict load-{rows}.csv --target y")
@@ -110,22 +103,8 @@ def predict(python):
 
 
 def bayes(python):
-    peer = Entry("scipy.stats loop", python, "scipy_bayes")
-    race("1e4 hypotheses, 1e4 observations", "gtml_bayes", [peer], size=10_000)
-
-
-@functools.cache
-def input_file(name):
-    path = str(Path(SCRATCH.name, name))
-    if not name.startswith("t."):
-        # Written by another process: a child's peak memory would include this one's.
-        subprocess.run([sys.executable, "-m", "benchmarks.files", path, str(SEED)], check=True)
-    return path
-
-
-def gtml_command(text):
-    """Its exit 0 means that the run's own checks held."""
-    return [*GTML, *(input_file(word) if "." in word else word for word in text.split())]
+    peer = Entry("scipy.stats loop", python, "learning.scipy_bayes")
+    race("1e4 hypotheses, 1e4 observations", "learning.gtml_bayes", [peer], size=10_000)
 
 
 def whole_processes():

@@ -1,17 +1,15 @@
 """One timed contestant, in its own process: `python -m benchmarks.contestants NAME JSON LIMIT`.
 
-A contestant prepares, warms up, and returns the call to time and a check of that call's answer.
+NAME is a module here and a function in it. A contestant
+prepares, warms up, and returns the call to time and a check of that call's answer.
 Its imports are local, since gtml and its peers live in different environments.
 """
 
 import json
+import pkgutil
 import signal
 import sys
 import time
-
-from benchmarks import learning, solving
-
-CONTESTANTS = vars(solving) | vars(learning)
 
 
 def best_time(call, verify, give_up_after):
@@ -30,4 +28,5 @@ def best_time(call, verify, give_up_after):
 
 if __name__ == "__main__":
     name, arguments, limit = sys.argv[1:]
-    print(json.dumps(best_time(*CONTESTANTS[name](**json.loads(arguments)), float(limit))))
+    contestant = pkgutil.resolve_name(f"benchmarks.{name}")
+    print(json.dumps(best_time(*contestant(**json.loads(arguments)), float(limit))))

@@ -11,3 +11,5 @@ payoffs:
   - [ 0,  1,  2,  4]
 rows: [4-0, 3-1, 2-2, 1-3, 0-4]
 columns: [3-0, 2-1, 1-2, 0-3]
+expect:
+  - exact.value == '14/9' and exact.row_strategy['4-0'] == '4/9'

@@ -7,3 +7,5 @@ hypotheses:
   bent: {H: 3/4, T: 1/4}
 data: [H, H, T, H, H, H, T, H]
 truth: bent
+expect:
+  - abs(posterior.bent - 729/985) < 1e-12

@@ -20,3 +20,5 @@ stream:            # minutes, a row a day
 rule: fixed-share
 eta: 0.2
 alpha: 0.1
+expect:
+  - best_loss == 345 and regret < 0

@@ -11,3 +11,5 @@ payoffs:           # the chance of a goal
   - [weak, weak * (1 - save)]
 rows: [shoot strong, shoot weak]
 columns: [dive strong, dive weak]
+expect:
+  - exact.value == '189/320' and exact.row_strategy['shoot strong'] == '7/16'

@@ -10,3 +10,5 @@ rows: [rock, paper, scissors]
 columns: [rock, paper, scissors]
 opponent: {rock: 1/2, paper: 1/4, scissors: 1/4}
 rounds: 1000
+expect:
+  - best_action == 'paper' and best_loss == 375 and weights.paper > 0.99

@@ -7,3 +7,5 @@ losses:            # the row player's: 0 for a win, 1/2 for a draw, 1 for a defe
   - [1, 0, 1/2]
 rows: [rock, paper, scissors]
 columns: [rock, paper, scissors]
+expect:
+  - exact.value == '1/2' and unique

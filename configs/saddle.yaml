@@ -8,3 +8,5 @@ payoffs:           # the row shop's share of the town's customers, in tenths
   - [2, 1, 8]
 rows: [north, centre, south]
 columns: [north, centre, south]
+expect:
+  - value == 4 and row_strategy.centre == column_strategy.centre == 1

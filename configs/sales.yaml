@@ -11,3 +11,5 @@ data:
   yesterday: ["?", 120, 135, 128, 150, 162, 158, 141, 149, 170, 166]
 target: sales
 index: day
+expect:
+  - best_loss == 594 and regret < 0 and forecasts[0].index == '2024-03-11'

@@ -13,3 +13,5 @@ rule: hedge
 eta: 1/4
 prior: [1/2, 1/4, 1/4]   # from the equilibrium itself, nobody would move
 rounds: 2000
+expect:
+  - trajectory[-1].kl > 1 and gap < 0.05

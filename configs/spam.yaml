@@ -15,3 +15,5 @@ hypotheses:
   a3: contains(message, "link")
   a4: a1 and a3
 beta: 1/2
+expect:
+  - best_loss == 1 and abs(total_loss - 737/420) < 1e-12

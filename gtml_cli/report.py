@@ -105,6 +105,13 @@ class Listing(NamedTuple):
     columns: Mapping[str, Numbers]
 
 
+class TextTable(NamedTuple):
+    """Text in columns. A long cell wraps and is never cut, since it may hold numbers."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
 class Bars(NamedTuple):
     """Distributions over the same things, for a figure."""
 
@@ -144,7 +151,7 @@ class HeatMap(NamedTuple):
 
 
 # A string is a paragraph.
-Section: TypeAlias = str | SideBySide | Listing | Lines | Steps
+Section: TypeAlias = str | SideBySide | Listing | TextTable | Lines | Steps
 Panel: TypeAlias = Lines | Bars | HeatMap
 
 

@@ -1,5 +1,6 @@
 """The bundled configs."""
 
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -29,9 +30,15 @@ def examples(
     if name is None:
         write_stdout(_listing(paths))
     elif path := paths.get(name.removesuffix(".yaml")):
-        write_stdout(path.read_text("utf-8"))
+        write_stdout(_as_starting_point(path.read_text("utf-8")))
     else:
         raise InputError(f"there is no example {quoted(name)}; {suggestion(name, paths)}")
+
+
+def _as_starting_point(config: str) -> str:
+    """A config ends by pinning its own answer, which would fail as soon as a flag changed it."""
+    spec, heading, formulas = config.partition("\nexpect:\n")
+    return spec + textwrap.indent(heading + formulas, "# ")
 
 
 def _listing(paths: dict[str, Path]) -> str:

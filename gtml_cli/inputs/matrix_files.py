@@ -24,13 +24,11 @@ def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -
     if content.startswith(b"\x93NUMPY"):
         return _from_npy(content, source.name, options.minus_infinity)
     if _NFG_START.match(content[:200].replace(b"\0", b"")) or source.name.endswith(".nfg"):
-        from gtml_cli.inputs.nfg import constant_sum_matrix, parse_nfg
+        from gtml_cli.inputs.nfg import parse_nfg, payoff_matrix
 
         if not as_payoffs:
             raise InputError("an .nfg file holds payoffs; give it as payoffs", source.name, 1)
-        return constant_sum_matrix(
-            parse_nfg(decode(content, source.name), source.name), source.name
-        )
+        return payoff_matrix(parse_nfg(decode(content, source.name), source.name))
     return as_matrix(parse_table(content, source.name, options), options)
 
 

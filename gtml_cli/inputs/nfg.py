@@ -1,6 +1,7 @@
 """Gambit's .nfg format, for two players."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -51,15 +52,14 @@ def parse_nfg(text: str, name: str) -> TwoPlayerGame:
     return TwoPlayerGame(title, rows, columns, payoffs[0], payoffs[1])
 
 
-def constant_sum_matrix(game: TwoPlayerGame, name: str) -> Matrix:
-    """Player 1's payoffs."""
-    pairs = zip(game.row_payoffs, game.column_payoffs, strict=True)
-    sums = {ours + theirs for pair in pairs for ours, theirs in zip(*pair, strict=True)}
-    if len(sums) > 1:
-        found = f"a cell's payoffs add up to between {min(sums)} and {max(sums)}"
-        raise InputError(f"this game is not constant-sum ({found}); give a zero-sum game", name)
-    values = np.array(game.row_payoffs, dtype=np.float64)
-    return Matrix(values, lambda: game.row_payoffs, game.rows, game.columns, game.title or None)
+def payoff_matrix(game: TwoPlayerGame) -> Matrix:
+    """Player 1's payoffs, which carry player 2's."""
+
+    def matrix(entries: ExactEntries) -> Matrix:
+        values = np.array(entries, dtype=np.float64)
+        return Matrix(values, lambda: entries, game.rows, game.columns, game.title or None)
+
+    return replace(matrix(game.row_payoffs), column_payoffs=matrix(game.column_payoffs))
 
 
 def _cells(tokens: "_Tokens", count: int) -> list[_Payoffs]:

@@ -40,6 +40,7 @@ class Game:
 
 def load_game(spec: GameSpec) -> Game:
     matrix = load_matrix(spec.matrix, spec.matrix_key, spec.read_options, spec.parameters)
+    _refuse_general_sum(matrix, spec.matrix)
     height, width = matrix.values.shape
     sign = -1 if spec.matrix_key == "payoffs" else 1
     rows = labels_for("rows", spec.rows, matrix.rows, height)
@@ -51,6 +52,18 @@ def load_game(spec: GameSpec) -> Game:
     return Game(
         losses, sign * offset, matrix.exact, sign, rows, columns, title, subject, matrix.notes
     )
+
+
+def _refuse_general_sum(matrix: Matrix, given: Source | Cells) -> None:
+    if not (matrix.exact and matrix.column_payoffs and matrix.column_payoffs.exact):
+        return
+    assert isinstance(given, Source)
+    pairs = zip(matrix.exact(), matrix.column_payoffs.exact(), strict=True)
+    sums = {ours + theirs for pair in pairs for ours, theirs in zip(*pair, strict=True)}
+    if len(sums) > 1:
+        found = f"a cell's payoffs add up to between {min(sums)} and {max(sums)}"
+        message = f"this game is not constant-sum ({found}); give a zero-sum game"
+        raise InputError(message, given.name)
 
 
 def load_matrix(

@@ -9,7 +9,16 @@ from rich.table import Table
 from rich.text import Text
 
 from gtml_cli.outputs.glyphs import Glyphs, printable
-from gtml_cli.report import Labelled, Listing, Numbers, Shares, Steps, heaviest, number_text
+from gtml_cli.report import (
+    Labelled,
+    Listing,
+    Numbers,
+    Shares,
+    Steps,
+    TextTable,
+    heaviest,
+    number_text,
+)
 
 _GAP = 2
 _MOST_SHARES = 10
@@ -40,6 +49,15 @@ def as_table(columns: Sequence[Column]) -> Table:
         table.add_column(Text(column.heading), justify=column.justify, no_wrap=True)
     # One tall row renders many times faster than many rows.
     table.add_row(*(Text("\n".join(column.cells), column.style) for column in columns))
+    return table
+
+
+def wrapping_table(text: TextTable) -> Table:
+    table = Table(box=None, padding=(0, 0, 0, _GAP), header_style="bold")
+    for heading in text.headings:
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for row in text.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
     return table
 
 

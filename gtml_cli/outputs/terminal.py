@@ -10,7 +10,17 @@ from rich.text import Text
 from gtml_cli.outputs import tables
 from gtml_cli.outputs.chart import chart_lines
 from gtml_cli.outputs.glyphs import ASCII, Glyphs, glyphs_for_stdout, printable
-from gtml_cli.report import Check, Lines, Listing, Report, Section, SideBySide, Steps, number_text
+from gtml_cli.report import (
+    Check,
+    Lines,
+    Listing,
+    Report,
+    Section,
+    SideBySide,
+    Steps,
+    TextTable,
+    number_text,
+)
 
 _USUAL_WIDTH, _WIDEST = 80, 110
 _BETWEEN_TABLES = tables.Column(" ", [])
@@ -51,6 +61,8 @@ def _section(section: Section, width: int, glyphs: Glyphs) -> list[RenderableTyp
             return [tables.as_table(tables.step_columns(section, width, glyphs))]
         case Listing():
             return [tables.as_table(tables.listing_columns(section, width, glyphs))]
+        case TextTable():
+            return [tables.wrapping_table(section)]
         case Lines():
             lines = chart_lines(section, glyphs)
             return [Text("\n".join(f"  {line}" for line in lines))] if lines else []

@@ -46,6 +46,8 @@ class Assembly:
         self._document = document
         is_bare = isinstance(document.data, list)
         self._values = {self._model.main_key: document.data} if is_bare else dict(document.data)
+        if self._values.get("command") not in (None, self._model.name):
+            self._values.pop("expect", None)  # they are about another command's result
 
     def add_assignment(self, assignment: str) -> None:
         """`a.b=value`. A list's items count from 0, and null removes a key."""

@@ -9,30 +9,15 @@ from gtml_cli.cli.examples import bundled
 from gtml_cli.specs import SPECS
 from tests.support import RPS
 
-# Each holds by the mathematics of its game.
-EXAMPLE_ANSWERS = {
-    "rps": "exact.value == '1/2' and unique",
-    "saddle": "value == 4 and row_strategy.centre == column_strategy.centre == 1",
-    "blotto": "exact.value == '14/9' and exact.row_strategy['4-0'] == '4/9'",
-    "penalty": "exact.value == '189/320' and exact.row_strategy['shoot strong'] == '7/16'",
-    "rps-biased": "best_action == 'paper' and best_loss == 375 and weights.paper > 0.99",
-    "self-play-hedge": "trajectory[-1].kl > 1 and gap < 0.05",
-    "self-play-optimistic": "trajectory[-1].kl < 1e-4",
-    "spam": "best_loss == 1 and abs(total_loss - 737/420) < 1e-12",
-    "sales": "best_loss == 594 and regret < 0 and forecasts[0].index == '2024-03-11'",
-    "coin": "abs(posterior.bent - 729/985) < 1e-12",
-    "nile": "parameters.change.mode == 1898 and abs(max(posterior) - 0.807576) < 1e-6",
-    "commute": "best_loss == 345 and regret < 0",
-}
-
 
 @pytest.mark.parametrize("name", bundled())
 def test_each_example_fits_the_schema_and_gives_its_answer(gtml, name):
-    text = gtml("examples", name).out
-    spec = yaml.safe_load(text)
+    spec = yaml.safe_load(bundled()[name].read_text("utf-8"))
+    assert yaml.safe_load(gtml("examples", name).out) | {"expect": spec["expect"]} == spec
     for schema in gtml("schema"), gtml("schema", spec["command"]):
         jsonschema.validate(spec, json.loads(schema.out))
-    outcome = gtml(spec["command"], "-", "--expect", EXAMPLE_ANSWERS[name], stdin=text)
+    outcome = gtml(spec["command"], bundled()[name])
+    assert spec["expect"]
     assert outcome.code == 0, outcome
     assert name in gtml("examples").out
 
