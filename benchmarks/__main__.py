@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 
+from benchmarks.evolving import replicate
 from benchmarks.games import FAMILIES
 from benchmarks.measure import Entry, best_process, fastest
 from benchmarks.races import GTML, SEED, compare, gtml_command, heading, input_file, race
@@ -130,7 +131,9 @@ def whole_processes():
         print(f"| `gtml {text}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True)
 
 
-RACES = {part.__name__: part for part in (solve, rough, exact, mw, startup, predict, bayes)}
+RACES = {
+    part.__name__: part for part in (solve, rough, exact, mw, startup, predict, bayes, replicate)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

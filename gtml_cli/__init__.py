@@ -1,3 +1,3 @@
 """Games, learning and evolution, each answer with its guarantee."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

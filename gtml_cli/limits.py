@@ -27,6 +27,15 @@ EXACT_CELLS = Limit(10**6, "cells in a game to solve exactly", "leave out --exac
 GRID_POINTS = Limit(10**7, "points in a grid", "use fewer steps")
 GRID_PARAMETERS = Limit(24, "parameters in a grid", "fix some of them")
 ROUNDS = Limit(10**10, "rounds", "ask for fewer, or for a looser tolerance")
+STARTS = Limit(10**6, "random starts", "ask for fewer")
+EVALUATIONS = Limit(
+    2 * 10**6, "evaluations of the fitnesses in continuous time", "ask for less time"
+)
+ANALYSED_TYPES = Limit(16, "types whose rest points are listed", "leave out --analyse")
+ANALYSED_FORMULAS = Limit(
+    12, "fitness formulas whose rest points are listed", "leave out --analyse"
+)
+CORNERS = Limit(10**6, "possible corners of continua of rest points", "pass --no-analyse")
 TRAJECTORY_CELLS = Limit(2 * 10**7, "numbers in the trajectory", "lower --points, or use --trace")
 YAML_DEPTH = Limit(30, "levels of nesting in a spec", "check its brackets and aliases")
 YAML_ALIASED = Limit(10**5, "values repeated through YAML aliases", "keep the data in a file")

@@ -150,9 +150,21 @@ class HeatMap(NamedTuple):
     columns: Labelled
 
 
+class Portrait(NamedTuple):
+    """A flow inside a polygon. Every place is an (x, y)."""
+
+    corners: Sequence[tuple[str, Numbers]]
+    speeds: Numbers  # rows of x, y and speed
+    arrows: Numbers  # rows of x, y and velocity
+    orbits: Sequence[Numbers]
+    run: Numbers  # the orbit that stands out
+    marks: Sequence[tuple[str, Numbers, bool]]  # stability, place, and whether it is an ESS
+    continua: Sequence[tuple[bool, Numbers]]  # whether it is Nash, and its corners
+
+
 # A string is a paragraph.
 Section: TypeAlias = str | SideBySide | Listing | TextTable | Lines | Steps
-Panel: TypeAlias = Lines | Bars | HeatMap
+Panel: TypeAlias = Lines | Bars | HeatMap | Portrait
 
 
 @dataclass
@@ -203,13 +215,15 @@ def _plain(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def weight_lines(rounds: Numbers, weights: Labelled) -> Lines:
+def weight_lines(
+    rounds: Numbers, weights: Labelled, x_label: str = "round", y_label: str = "weight"
+) -> Lines:
     """The weights by round; of many, those that matter most."""
     shown = sorted(heaviest(weights.values.mean(axis=0) + weights.values[-1], _MOST_LINES))
     count = len(weights.labels)
     which = "" if len(shown) == count else f" (top {len(shown)} of {count:,})"
     lines = {weights.labels[place]: weights.values[:, place] for place in shown}
-    return Lines("round", f"weight{which}", rounds, lines)
+    return Lines(x_label, y_label + which, rounds, lines)
 
 
 def number_text(number: float, digits: int = 6) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
+Truths: TypeAlias = NDArray[np.bool_]
 LOG_OF_NEGLIGIBLE = -690.0
 
 

@@ -16,7 +16,10 @@ _EARLY_POINTS = 150  # spaced geometrically, for charts on a log axis
 
 
 class Recorder:
-    """For a run of `most` steps, or of up to that many if it `may_stop`; `width` numbers each."""
+    """For a run of `most` steps, or of up to that many if it `may_stop`; `width` numbers each.
+
+    If it `has_start`, its first row is step 0.
+    """
 
     def __init__(
         self,
@@ -25,7 +28,9 @@ class Recorder:
         width: int,
         on_block: OnBlock,
         may_stop: bool = False,
+        has_start: bool = False,
     ) -> None:
+        self._has_start = has_start
         self._asked = points
         self._points = most if points == "all" else min(points or JSON_POINTS, most)
         self._width, self._on_block = width, on_block
@@ -53,27 +58,35 @@ class Recorder:
             self._keep(steps, numbers, start)
 
     def trajectory(self) -> Steps:
-        return self._nearest(_evenly(self._points, self._seen))
+        return self._nearest(self._evenly(self._points, self._seen))
 
     def for_terminal(self) -> Steps:
         if self._asked is not None:
             return self.trajectory()
         count = self._seen if self._seen <= 2 * _TERMINAL_POINTS else _TERMINAL_POINTS
-        return self._nearest(_evenly(count, self._seen))
+        return self._nearest(self._evenly(count, self._seen))
 
     def for_charts(self) -> Steps:
         return self._nearest(self._chart_numbers(self._seen))
+
+    def _evenly(self, count: int, total: int) -> Indices:
+        """`count` of the numbers 1 to `total`, with the last and, if there is room, the first."""
+        if count == 1:
+            return np.array([total])
+        # Where there is room, spacing from 0 gives round numbers: 1, 200, 400.
+        start = 0 if total >= 10 * count and not self._has_start else 1
+        return np.linspace(start, total, min(count, total)).round().astype(np.intp).clip(1)
 
     def _enforce_limit(self, rows: int) -> None:
         limits.TRAJECTORY_CELLS.enforce(rows * self._width, key=("points",))
 
     def _schedule(self, total: int) -> Indices:
-        few = _evenly(total if total <= 2 * _TERMINAL_POINTS else _TERMINAL_POINTS, total)
-        return _union(_evenly(self._points, total), few, self._chart_numbers(total))
+        few = self._evenly(total if total <= 2 * _TERMINAL_POINTS else _TERMINAL_POINTS, total)
+        return _union(self._evenly(self._points, total), few, self._chart_numbers(total))
 
     def _chart_numbers(self, total: int) -> Indices:
         early = np.geomspace(1, max(total, 1), _EARLY_POINTS).round().astype(np.intp)
-        return _union(_evenly(self._chart_points, total), early)
+        return _union(self._evenly(self._chart_points, total), early)
 
     def _grid(self, most: int) -> Indices:
         """Geometric, so that it is fine enough wherever the run stops."""
@@ -96,15 +109,6 @@ class Recorder:
             joined = parts[0].map(lambda name: np.concatenate([p.numbers(name) for p in parts]))
             self._kept, self._numbers = [joined], [np.concatenate(self._numbers)]
         return self._kept[0].take(_union(self._numbers[0].searchsorted(wanted)))
-
-
-def _evenly(count: int, total: int) -> Indices:
-    """`count` of the numbers 1 to `total`, with the last and, if there is room, the first."""
-    if count == 1:
-        return np.array([total])
-    # Where there is room, spacing from 0 gives round numbers: 1, 200, 400.
-    start = 0 if total >= 10 * count else 1
-    return np.linspace(start, total, min(count, total)).round().astype(np.intp).clip(1)
 
 
 def _union(*numbers: Indices) -> Indices:

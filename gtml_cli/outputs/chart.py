@@ -30,7 +30,9 @@ def chart_lines(chart: Lines, glyphs: Glyphs) -> list[str]:
     labels = {0: number_text(high, digits), _HEIGHT - 1: number_text(low, digits)}
     margin = max(map(len, labels.values()))
     legend = "   ".join(f"{mark} {printable(name)[:20]}" for name, mark in marks.items())
-    first, last = f"{chart.x[0]:,}", f"{chart.x[-1]:,}"
+    first, last = (
+        f"{x:,}" if isinstance(x, int) else number_text(x) for x in chart.x[[0, -1]].tolist()
+    )
     x_label = chart.x_label + (" (log scale)" if chart.log_x else "")
     return [
         f"{chart.y_label}:   {legend}",

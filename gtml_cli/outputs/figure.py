@@ -1,6 +1,7 @@
 """A Report's panels as a figure file."""
 
 import math
+import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import Any, BinaryIO
@@ -12,7 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from gtml_cli.outputs.glyphs import printable
-from gtml_cli.report import Bars, HeatMap, Lines, Report, heaviest, number_text
+from gtml_cli.outputs.portrait import draw_portrait
+from gtml_cli.report import Bars, HeatMap, Lines, Panel, Portrait, Report, heaviest, number_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
@@ -36,20 +38,32 @@ def draw(report: Report, file: BinaryIO, suffix: str) -> None:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure = Figure(layout="constrained")
         figure.suptitle(_short(report.title or report.subject, 70))
-        across = min(len(report.panels), 2)
-        down = math.ceil(len(report.panels) / across)
-        figure.set_size_inches(2 + 5 * across, 2.2 + 2.8 * down)
-        grid = figure.add_gridspec(down, across)
-        for number, panel in enumerate(report.panels):
-            # The last of an odd number takes its whole row.
-            place = np.s_[number:] if number == len(report.panels) - 1 else number
+        for panel, place in zip(report.panels, _places(figure, report.panels), strict=True):
             if isinstance(panel, Lines):
-                _lines(figure.add_subplot(grid[place]), panel)
+                _lines(figure.add_subplot(place), panel)
             elif isinstance(panel, Bars):
-                _bars(figure.add_subplot(grid[place]), panel)
+                _bars(figure.add_subplot(place), panel)
+            elif isinstance(panel, Portrait):
+                names = [_short(name, 28) for name, _ in panel.corners]
+                draw_portrait(figure.add_subplot(place), panel, names)
             else:
-                _heat_map(figure, grid[place], panel)
+                _heat_map(figure, place, panel)
         figure.savefig(file, format=kind, dpi=130, metadata=_UNDATED.get(kind))
+
+
+def _places(figure: Figure, panels: Sequence[Panel]) -> list[Any]:
+    """Two panels a row; a portrait, which comes last, takes a column of its own."""
+    *others, _ = numbers = range(len(panels))
+    if isinstance(panels[-1], Portrait):
+        figure.set_size_inches(12, 6.8)
+        grid = figure.add_gridspec(len(others), 2, width_ratios=[5, 7])
+        return [*(grid[number, 0] for number in others), grid[:, 1]]
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    figure.set_size_inches(2 + 5 * across, 2.2 + 2.8 * down)
+    grid = figure.add_gridspec(down, across)
+    # The last of an odd number takes its whole row.
+    return [*(grid[number] for number in others), grid[numbers[-1] :]]
 
 
 def _lines(axes: Axes, panel: Lines) -> None:
@@ -66,11 +80,13 @@ def _lines(axes: Axes, panel: Lines) -> None:
         axes.xaxis.set_minor_formatter(NullFormatter())
         if high > low:
             axes.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
-    elif panel.x.dtype.kind == "i":
+    elif 0 < high - low < 1e-7 * abs(high):  # a constant, but for rounding
+        axes.set_ylim(min(0, 2 * high), max(0, 2 * high))
+    if panel.x.dtype.kind == "i" and not panel.log_x:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if panel.x.dtype.kind == "i":
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set(xlabel=_short(panel.x_label, 40), ylabel=_short(panel.y_label, 40))
+    axes.set(xlabel=_short(panel.x_label, 40), ylabel=textwrap.fill(_short(panel.y_label, 50), 28))
     axes.grid(alpha=0.25)
     if not any(np.isfinite(values).any() for values in panel.series.values()):
         axes.text(0.5, 0.5, "no finite values", ha="center", transform=axes.transAxes)

@@ -100,6 +100,7 @@ def step_columns(steps: Steps, room: int, glyphs: Glyphs) -> list[Column]:
         if isinstance(column, np.ndarray)
     }
     room -= sum(map(width_of, plain.values()))
+    room //= max(1, sum(isinstance(column, Labelled) for column in steps.columns.values()))
     columns = []
     for name, column in steps.columns.items():
         if isinstance(column, Labelled):

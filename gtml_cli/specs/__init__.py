@@ -5,9 +5,11 @@ from gtml_cli.specs.bayes import BayesSpec
 from gtml_cli.specs.entropy import EntropySpec
 from gtml_cli.specs.mw import MwSpec
 from gtml_cli.specs.predict import PredictSpec
+from gtml_cli.specs.replicate import ReplicateSpec
 from gtml_cli.specs.solve import SolveSpec
 
 # A command's job is the module of the same name in `jobs`.
 SPECS: dict[str, type[Spec]] = {
-    spec.name: spec for spec in (SolveSpec, MwSpec, PredictSpec, BayesSpec, EntropySpec)
+    spec.name: spec
+    for spec in (SolveSpec, MwSpec, PredictSpec, ReplicateSpec, BayesSpec, EntropySpec)
 }

@@ -158,7 +158,7 @@ def labels(value: Any) -> list[str]:
     return names
 
 
-def _matrix(value: Any, folder: Path) -> Source | Cells:
+def matrix(value: Any, folder: Path) -> Source | Cells:
     if isinstance(value, str) and value and not is_number(value):
         return Source.named(value, folder)
     if not (isinstance(value, list) and value and value[0]):
@@ -188,7 +188,7 @@ Switch = Annotated[bool | None, SWITCH]
 Labels = Annotated[list[str] | None, Kind(labels, _LIST_SCHEMA, "A,B,...", nested=True)]
 Distribution = Annotated[Weights, Kind(weights, WEIGHTS_SCHEMA, "P,Q,...", nested=True)]
 MatrixValue = Annotated[
-    Source | Cells | None, Kind(_matrix, _CELLS_SCHEMA, "FILE", nested=True, is_path=True)
+    Source | Cells | None, Kind(matrix, _CELLS_SCHEMA, "FILE", nested=True, is_path=True)
 ]
 NamedFormulas = Annotated[
     dict[str, str] | None,

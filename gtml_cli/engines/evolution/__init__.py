@@ -1,0 +1,1 @@
+"""The replicator dynamic: its paths, and where it can rest."""

@@ -1,0 +1,158 @@
+"""Continuous time: d ln x / dt = f - mean f. In logs, shares stay positive and sum to 1."""
+
+import dataclasses
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from gtml_cli import limits
+from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.evolution.landscape import Landscape, Path, refuse_unfit
+from gtml_cli.engines.weights import Weights, reweight
+
+TOLERANCE = 1e-12
+_BASIN_TOLERANCE = 1e-8
+_FIRST_MUTANTS = 1e-30
+_BLOCK_CELLS = 2**20
+# A run is stuck, as at a jump in a formula, if a lap of evaluations covers so little of it.
+_LAP, _LEAST_PROGRESS = 20_000, 1e-8
+_NO_FACTOR = np.zeros(())
+
+
+class StalledError(ValueError):
+    """The integration got no further than `time`."""
+
+    def __init__(self, time: float) -> None:
+        super().__init__(time)
+        self.time = time
+
+
+def flow(
+    landscape: Landscape,
+    start: Floats,
+    time: float,
+    intervals: int,
+    tolerance: float = TOLERANCE,
+) -> Iterator[Path]:
+    """The states at `intervals` + 1 evenly spaced times, from 0 to `time`."""
+    field = _Field(landscape, _present(landscape, start))
+    logs = np.log(np.where(start > 0, start, _FIRST_MUTANTS))
+    size = max(1, _BLOCK_CELLS // len(start))
+    for first in range(0, intervals, size):
+        times = np.arange(first, min(first + size, intervals) + 1) * time / intervals
+        rows = field.integrate(logs, times, tolerance)
+        logs = rows[-1]
+        shares, log_shares = field.state(rows)
+        if first == 0:
+            with np.errstate(divide="ignore"):
+                shares[0], log_shares[0] = start, np.log(start)
+        fitness = landscape.fitness(shares)
+        fitness[~np.isfinite(fitness) & (log_shares == -np.inf)] = 0.0
+        refuse_unfit(times, fitness)
+        yield Path(*(column[first > 0 :] for column in (times, shares, log_shares, fitness)))
+
+
+def after_time(landscape: Landscape, starts: Floats, time: float) -> tuple[Floats, Floats]:
+    """Where each of a block of interior starts ends, and how fast each log share then grows."""
+    field = _Field(landscape)
+    logs = field.integrate(np.log(starts), np.array([0, time]), _BASIN_TOLERANCE)[-1]
+    with np.errstate(all="ignore"):
+        return field.state(logs).shares, field.growth(logs, time)
+
+
+def growth_rates(landscape: Landscape, states: Floats) -> Floats:
+    """d ln x / dt at a block of interior states, whatever their fitnesses."""
+    with np.errstate(all="ignore"):
+        return _Field(landscape).growth(np.log(states))
+
+
+class _Field:
+    """The growth rates of log shares, for a state or a block of them."""
+
+    def __init__(self, landscape: Landscape, present: Floats | None = None) -> None:
+        self._absent = None if present is None or present.all() else present == 0
+        self._mutation = landscape.mutation
+        if landscape.mutation is not None:
+            self._faithful = landscape.mutation.diagonal()
+            self._mutation = landscape.mutation - np.diag(self._faithful)
+        if landscape.payoffs is not None and landscape.mutation is None:
+            # What a whole column pays makes no difference, and would cost digits.
+            blocks = [landscape.payoffs[part] for part in landscape.parts]
+            relative = np.vstack([block - block.max(axis=0) for block in blocks])
+            landscape = dataclasses.replace(landscape, payoffs=relative)
+        self._landscape = landscape
+        self._evaluations = 0
+        self._time = self._lap_time = 0.0
+
+    def state(self, logs: Floats) -> Weights:
+        if self._absent is not None:
+            logs = np.where(self._absent, -np.inf, logs)
+        parts = [reweight(logs[..., part], _NO_FACTOR)[0] for part in self._landscape.parts]
+        if len(parts) == 1:
+            return parts[0]
+        return Weights(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
+
+    def growth(self, logs: Floats, time: float | None = None) -> Floats:
+        """Given the `time` to blame, it refuses fitnesses that the dynamic cannot use."""
+        shares, logs = self.state(logs)
+        fitness = self._landscape.fitness(shares)
+        if self._absent is not None:
+            fitness[..., self._absent] = 0.0
+        if time is not None and (self._mutation is not None or self._landscape.formula is not None):
+            refuse_unfit(np.array(time), fitness, -np.inf if self._mutation is None else 0.0)
+        means = self._landscape.mean_fitness(shares, fitness)
+        rates = fitness if self._mutation is None else self._births(shares, logs, fitness)
+        for part, mean in zip(self._landscape.parts, means, strict=True):
+            rates[..., part] -= mean[..., None]
+        if self._absent is not None:
+            rates[..., self._absent] = 0.0
+        return rates
+
+    def integrate(self, logs: Floats, times: Floats, tolerance: float) -> Floats:
+        """By LSODA, which turns implicit where the payoffs make the system stiff."""
+        from scipy.integrate import ODEintWarning, odeint
+
+        def derivative(flat: Floats, time: float) -> Floats:
+            self._count_evaluation(time, times[-1])
+            # Sums over a few types are quick only if each type's numbers lie together.
+            return self.growth(np.asfortranarray(flat.reshape(logs.shape)), time).ravel()
+
+        # A block is one system, start by start, so that its Jacobian is banded.
+        band = logs.shape[1] - 1 if logs.ndim > 1 else None
+        options = {"rtol": tolerance, "atol": tolerance, "ml": band, "mu": band, "mxstep": 2**30}
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.simplefilter("error", ODEintWarning)
+                rows: Floats = odeint(derivative, logs.ravel(), times, tcrit=times[-1:], **options)
+        except ODEintWarning:
+            raise StalledError(self._time) from None
+        if not np.isfinite(rows).all():
+            raise StalledError(times[np.isfinite(rows).all(axis=1).argmin() - 1])
+        return rows.reshape(len(times), *logs.shape)
+
+    def _count_evaluation(self, time: float, end: float) -> None:
+        self._evaluations, self._time = self._evaluations + 1, time
+        if self._evaluations % _LAP == 0:
+            is_stuck = abs(time - self._lap_time) < _LEAST_PROGRESS * abs(end)
+            if is_stuck or self._evaluations >= limits.EVALUATIONS.most:
+                raise StalledError(time)
+            self._lap_time = time
+
+    def _births(self, shares: Floats, logs: Floats, fitness: Floats) -> Floats:
+        """Per head. A type's own offspring are kept apart, since its share may underflow."""
+        assert self._mutation is not None
+        arrivals = (shares * fitness) @ self._mutation
+        births: Floats = fitness * self._faithful + np.exp(np.log(arrivals) - logs)
+        return births
+
+
+def _present(landscape: Landscape, start: Floats) -> Floats:
+    """1 for the types that start, or that some chain of mutations leads to."""
+    present = start > 0
+    while landscape.mutation is not None:
+        reached = present | (landscape.mutation[present] > 0).any(axis=0)
+        if (reached == present).all():
+            break
+        present = reached
+    return present.astype(np.float64)

@@ -1,0 +1,120 @@
+"""Every rest point of a matrix game, with its four verdicts: at rest, Nash, stable and ESS."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from gtml_cli.engines.evolution.ess import Rationals, as_flint, is_ess, move_costs
+from gtml_cli.engines.evolution.faces import RestSet, rest_sets
+from gtml_cli.engines.evolution.landscape import parts_of
+from gtml_cli.engines.evolution.stability import (
+    Linearised,
+    RestPoint,
+    advantages,
+    in_order,
+    linearise,
+    moves_within,
+    stability_by_signs,
+)
+
+_FIRST_BITS = 64
+
+
+def exact_rest_points(
+    payoffs: Rationals, sizes: Sequence[int], discrete: bool = False
+) -> list[RestPoint]:
+    """Vertices come first. With two populations, an ESS is a strict Nash equilibrium (Selten).
+
+    >>> from gtml_cli.engines.evolution.ess import rationals
+    >>> mixed = exact_rest_points(rationals([[-1, 4], [0, 2]]), [2])[-1]
+    >>> mixed.exact.tolist(), mixed.ess, mixed.stability
+    ([2/3, 1/3], True, 'stable')
+    """
+    parts = parts_of(sizes)
+    found = list(rest_sets(payoffs, parts))
+    dimensions: dict[tuple[Any, ...], int] = {}  # of the largest set that a state is known to be in
+    for each in found:
+        for state in map(tuple, [each.state, *each.corners]):
+            dimensions[state] = max(each.dimension, dimensions.get(state, 0))
+    conserves = not discrete and is_zero_sum(payoffs, parts)
+    return [
+        _judged(payoffs, parts, each, dimensions[tuple(each.state)], discrete, conserves)
+        for each in found
+    ]
+
+
+def is_zero_sum(payoffs: Rationals, parts: list[slice]) -> bool:
+    """Up to terms that leave z A z alone. Then KL from an interior rest point is constant."""
+    return bool((move_costs(payoffs, *moves_within(np.ones(len(payoffs)), parts)) == 0).all())
+
+
+def _judged(
+    payoffs: Rationals,
+    parts: list[slice],
+    rest: RestSet,
+    dimension: int,
+    discrete: bool,
+    conserves: bool,
+) -> RestPoint:
+    state = rest.state
+    gains = advantages(payoffs @ state, state, parts)
+    nash = bool((gains <= 0).all())
+    if len(parts) == 1:
+        ess = nash and dimension == 0 and is_ess(payoffs, state)
+    else:
+        ess = nash and np.count_nonzero(gains == 0) == len(parts)
+    eigenvalues, stability = None, "undetermined"
+    if linear := linearise(payoffs, state, parts, discrete):
+        eigenvalues, signs = _spectrum(linear, discrete)
+        stability = stability_by_signs(signs)
+        if stability == "undetermined":
+            # In a plane, imaginary eigenvalues of these equations mean closed orbits.
+            turns = len(linear.within) == signs.count(0) == 2 and eigenvalues[0].imag != 0
+            if ess and not discrete:
+                stability = "stable"
+            elif (
+                signs.count(0) == dimension
+                or (turns and not discrete)
+                or (conserves and (gains == 0).all())
+            ):
+                stability = "neutral"
+        eigenvalues = in_order(eigenvalues)
+    extent = (rest.corners, rest.nash_corners) if rest.dimension else (None, None)
+    return RestPoint(
+        state.astype(float), state, nash, bool(ess), dimension == 0, eigenvalues, stability, *extent
+    )
+
+
+def _spectrum(linear: Linearised, discrete: bool) -> tuple[list[complex], list[int]]:
+    """The eigenvalues, those within the face first, and whether each grows or shrinks."""
+    roots = _roots(as_flint(linear.within).charpoly(), discrete) if len(linear.within) else []
+    for value in linear.outward:
+        growth = value - 1 if discrete else value
+        roots.append((complex(_float(value)), (growth > 0) - (growth < 0)))
+    return [value for value, _ in roots], [sign for _, sign in roots]
+
+
+def _roots(polynomial: Any, discrete: bool) -> list[tuple[complex, int]]:
+    """FLINT encloses each root in a ball. One that stays on the boundary, at many times the
+    digits that the coefficients have, is taken to be on it."""
+    whole = polynomial.numer()
+    for bits in _FIRST_BITS, 4 * whole.degree() * (whole.height_bits() + _FIRST_BITS):
+        with ctx.workprec(bits):
+            roots = [root for root, count in whole.complex_roots() for _ in range(count)]
+            growths = [abs(root) - 1 if discrete else root.real for root in roots]
+            signs = [(growth > 0) - (growth < 0) for growth in growths]
+        if 0 not in signs:
+            break
+    return [
+        (complex(float(root.real) if sign or discrete else 0.0, float(root.imag)), sign)
+        for root, sign in zip(roots, signs, strict=True)
+    ]
+
+
+def _float(number: Any) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return np.inf if number > 0 else -np.inf

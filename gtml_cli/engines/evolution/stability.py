@@ -1,0 +1,74 @@
+"""The dynamic, linearised at a rest point: its eigenvalues and what they settle."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtml_cli.engines.arrays import Floats
+
+# Exact rationals, or floats.
+Numbers = NDArray[Any]
+
+
+class RestPoint(NamedTuple):
+    """A state at rest, or one that stands for a continuum of them with the same types present."""
+
+    state: Floats
+    exact: Numbers | None
+    nash: bool
+    ess: bool
+    isolated: bool
+    eigenvalues: list[complex] | None  # None where the discrete dynamic is not defined
+    stability: str
+    corners: Numbers | None = None  # of a continuum, a row each
+    nash_corners: Numbers | None = None  # of the part of it that is Nash
+
+
+class Linearised(NamedTuple):
+    """Eigenvalues are rates in continuous time, and multipliers in discrete time."""
+
+    within: Numbers  # the Jacobian along the face of the types that are present
+    outward: Numbers  # the eigenvalue of each type that is absent
+
+
+def advantages(fitness: Numbers, state: Numbers, parts: list[slice]) -> Numbers:
+    """Each type's fitness less its population's mean."""
+    return np.concatenate([fitness[part] - state[part] @ fitness[part] for part in parts])
+
+
+def moves_within(present: Numbers, parts: list[slice]) -> tuple[list[int], list[int]]:
+    """A basis of a face's directions: to each present type, from the first of its population."""
+    members = [np.flatnonzero(present[part]) + part.start for part in parts]
+    return (
+        [int(place) for each in members for place in each[1:]],
+        [int(each[0]) for each in members for _ in each[1:]],
+    )
+
+
+def linearise(
+    payoffs: Numbers, state: Numbers, parts: list[slice], discrete: bool
+) -> Linearised | None:
+    fitness = payoffs @ state
+    gains = advantages(fitness, state, parts)
+    to, away = moves_within(state != 0, parts)
+    changes = advantages(payoffs[:, to] - payoffs[:, away], state, parts)
+    within, outward = (state[:, None] * changes)[to], gains[state == 0]
+    if not discrete:
+        return Linearised(within, outward)
+    means = fitness - gains
+    if (fitness < 0).any() or (means <= 0).any():
+        return None
+    within = within / means[to, None] + np.eye(len(to), dtype=int).astype(within.dtype)
+    return Linearised(within, 1 + outward / means[state == 0])
+
+
+def stability_by_signs(signs: list[int]) -> str:
+    """A sign is -1 for a direction that shrinks, 1 for one that grows, and 0 for neither."""
+    if 1 in signs:
+        return "saddle" if -1 in signs else "unstable"
+    return "undetermined" if 0 in signs else "stable"
+
+
+def in_order(eigenvalues: list[complex]) -> list[complex]:
+    return sorted(eigenvalues, key=lambda value: (value.real, value.imag))
