@@ -1,5 +1,6 @@
 """A matrix of finite numbers, with whatever labels came with it."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -29,9 +30,13 @@ class Matrix:
         low, high = float(self.values.min()), float(self.values.max())
         if self.exact is None or high - low >= _BLURRED_BELOW * abs(high):
             return self.values, 0.0
-        entries = self.exact()
-        least = min(map(min, entries))
-        return np.array([[float(entry - least) for entry in row] for row in entries]), float(least)
+        # Arithmetic on fractions is slow, and readers give equal cells one object: do each once.
+        cells = list(itertools.chain.from_iterable(self.exact()))
+        distinct = dict(zip(map(id, cells), cells, strict=True))
+        least = min(distinct.values())
+        above = {identity: float(entry - least) for identity, entry in distinct.items()}
+        values = np.fromiter(map(above.__getitem__, map(id, cells)), np.float64, len(cells))
+        return values.reshape(self.values.shape), float(least)
 
 
 def distinct_labels(labels: Sequence[str] | None, count: int) -> list[str]:
