@@ -9,21 +9,23 @@ from gtml_cli.inputs.tables import parse_table
 from gtml_cli.inputs.tables.columns import Columns
 from gtml_cli.inputs.tables.table import inline_table
 from gtml_cli.specs.data import DataSpec
+from gtml_cli.specs.reading import ReadingSpec
 
 
 def load_columns(
-    spec: DataSpec, key: str = "data", also_named: Sequence[str] = (), values: Sequence[str] = ()
+    spec: ReadingSpec, key: str = "data", also_named: Sequence[str] = (), values: Sequence[str] = ()
 ) -> Columns:
     """`values` are cells that data holds, and a header would not."""
     given = getattr(spec, key)
     if not isinstance(given, Source):
         return Columns(inline_table(given, key))
+    mentioned = spec.mentioned_columns() if isinstance(spec, DataSpec) else []
     options = spec.read_options._replace(
-        names=(*spec.mentioned_columns(), *set(also_named) - CONSTANTS.keys()),
+        names=(*mentioned, *set(also_named) - CONSTANTS.keys()),
         values=tuple(values),
         as_text=getattr(spec, "index", None) or "",
     )
-    if key != "data":  # the sheet is the data's
+    if key != "data" and isinstance(spec, DataSpec):  # the sheet is the data's
         options = options._replace(sheet=None)
     with under(key):
         return Columns(parse_table(given.read(), given.name, options))

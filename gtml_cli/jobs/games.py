@@ -40,7 +40,14 @@ class Game:
 
 def load_game(spec: GameSpec) -> Game:
     matrix = load_matrix(spec.matrix, spec.matrix_key, spec.read_options, spec.parameters)
-    _refuse_general_sum(matrix, spec.matrix)
+    if is_general_sum(matrix):
+        assert isinstance(spec.matrix, Source)
+        message = "this game is not constant-sum; give one that is, or use gtml solve"
+        raise InputError(f"{message} for its equilibria", spec.matrix.name)
+    return zero_sum_game(spec, matrix)
+
+
+def zero_sum_game(spec: GameSpec, matrix: Matrix) -> Game:
     height, width = matrix.values.shape
     sign = -1 if spec.matrix_key == "payoffs" else 1
     rows = labels_for("rows", spec.rows, matrix.rows, height)
@@ -54,16 +61,14 @@ def load_game(spec: GameSpec) -> Game:
     )
 
 
-def _refuse_general_sum(matrix: Matrix, given: Source | Cells) -> None:
+def is_general_sum(matrix: Matrix) -> bool:
+    """Whether its file gives both players' payoffs, and they do not add up to a constant."""
     if not (matrix.exact and matrix.column_payoffs and matrix.column_payoffs.exact):
-        return
-    assert isinstance(given, Source)
+        return False
     pairs = zip(matrix.exact(), matrix.column_payoffs.exact(), strict=True)
-    sums = {ours + theirs for pair in pairs for ours, theirs in zip(*pair, strict=True)}
-    if len(sums) > 1:
-        found = f"a cell's payoffs add up to between {min(sums)} and {max(sums)}"
-        message = f"this game is not constant-sum ({found}); give a zero-sum game"
-        raise InputError(message, given.name)
+    sums = (ours + theirs for pair in pairs for ours, theirs in zip(*pair, strict=True))
+    first = next(sums)
+    return any(total != first for total in sums)
 
 
 def load_matrix(
@@ -76,7 +81,7 @@ def load_matrix(
     from gtml_cli.inputs.matrix_files import read_matrix
 
     with under(key):
-        return read_matrix(given, options, as_payoffs=key == "payoffs")
+        return read_matrix(given, options, as_payoffs=key.endswith("payoffs"))
 
 
 def labels_for(

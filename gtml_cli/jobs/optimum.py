@@ -24,20 +24,31 @@ class Optimum(NamedTuple):
     exact: "ExactSolution | None" = None
 
 
+def irrational_note(exact: bool | None) -> str:
+    """Or an error, if fractions were asked for."""
+    if exact:
+        raise InputError("a cell of the matrix is irrational; leave out exact", key=("exact",))
+    return "A cell of the matrix is irrational, so the answer is not in fractions."
+
+
 def find_optimum(game: Game, tolerance: float = LP_TOLERANCE, exact: bool | None = None) -> Optimum:
+    if optimum := exact_optimum(game, exact):
+        return optimum
+    strategies = solve_zero_sum(game.losses, tolerance)
+    return Optimum(strategies, game.bounds(strategies))
+
+
+def exact_optimum(game: Game, exact: bool | None) -> Optimum | None:
+    """In fractions, if they are wanted and can be had."""
     if exact:
         limits.EXACT_CELLS.enforce(game.losses.size, key=("exact",))
     wants_exact = max(game.losses.shape) <= EXACT_UNASKED if exact is None else exact
     entries = game.exact_losses() if wants_exact else None
     game.exact_entries = None  # it holds on to the whole file
     if wants_exact and entries is None:
-        if exact:
-            raise InputError("a cell of the matrix is irrational; leave out exact", key=("exact",))
-        game.notes.append("A cell of the matrix is irrational, so the answer is not in fractions.")
-
+        game.notes.append(irrational_note(exact))
     if entries is None:
-        strategies = solve_zero_sum(game.losses, tolerance)
-        return Optimum(strategies, game.bounds(strategies))
+        return None
 
     from gtml_cli.engines.games.exact import exact_bounds, solve_exactly
 

@@ -42,11 +42,10 @@ def test_a_constant_sum_game_has_player_ones_value(gtml, write):
         START + '{ 1 1 } { { "" 1 -1 } }\n2': "line 3: there is no outcome 2",
         START + "{ 100000 100000 }": "more than 100,000,000 cells",
         START + "{ 0 2 }": "at least one strategy",
-        START + "{ 2 1 } 1 1 2 2": "not constant-sum",
         START.replace('"P2"', '"P2" "P3"'): "line 1: this game has 3 players",
         'EFG 2 R "x"': "must start with NFG 1 R",
     }.items(),
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_fault_names_its_line(gtml, write, text, words):
     assert words in gtml.error("solve", write("g.nfg", text))

@@ -1,11 +1,13 @@
-"""`gtml solve`: a zero-sum game's value and optimal strategies."""
+"""A zero-sum game's value and optimal strategies."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from gtml_cli import limits
 from gtml_cli.engines.games.bounds import Bounds
 from gtml_cli.jobs.checks import SimplexCheck, gap_check
-from gtml_cli.jobs.games import Game, load_game
+from gtml_cli.jobs.games import Game
 from gtml_cli.jobs.optimum import LP_TOLERANCE, Optimum, find_optimum
 from gtml_cli.jobs.recorder import Recorder
 from gtml_cli.report import (
@@ -31,23 +33,16 @@ _UNIQUENESS = {
 }
 
 
-def run(spec: SolveSpec, on_block: OnBlock) -> Report:
-    game = load_game(spec)
-    if spec.method == "mw":
-        return _by_learning(spec, game, spec.tolerance or _MW_TOLERANCE, on_block)
+def by_programming(spec: SolveSpec, game: Game) -> Report:
     tolerance = spec.tolerance or LP_TOLERANCE
-    report = _report(spec, game, find_optimum(game, tolerance, spec.exact), "lp", tolerance)
-    if spec.plot:
-        row, column = (report.fields[f"{side}_strategy"] for side in ("row", "column"))
-        entry_label = "row player's " + ("loss" if game.sign > 0 else "payoff")
-        report.panels = [HeatMap(entry_label, game.sign * (game.losses + game.offset), row, column)]
-    return report
+    return optimum_report(spec, game, find_optimum(game, tolerance, spec.exact), "lp", tolerance)
 
 
-def _by_learning(spec: SolveSpec, game: Game, tolerance: float, on_block: OnBlock) -> Report:
+def by_learning(spec: SolveSpec, game: Game, on_block: OnBlock) -> Report:
     from gtml_cli.engines.experts.learner import loss_scale
     from gtml_cli.engines.games.by_learning import round_bound, solve_by_learning
 
+    tolerance = spec.tolerance or _MW_TOLERANCE
     most_rounds = round_bound(len(game.rows), tolerance)
     limits.ROUNDS.enforce(most_rounds, key=("tolerance",))
     scale = loss_scale(game.losses)
@@ -62,7 +57,7 @@ def _by_learning(spec: SolveSpec, game: Game, tolerance: float, on_block: OnBloc
         recorder.add(Steps(dict(columns), most_rounds))
 
     optimum = Optimum(block.strategies, game.bounds(block.strategies))
-    report = _report(spec, game, optimum, "mw", tolerance)
+    report = optimum_report(spec, game, optimum, "mw", tolerance)
     rounds = int(block.number[-1])
     report.fields |= {"rounds": rounds, "round_bound": most_rounds}
     report.trajectory = recorder.trajectory()
@@ -78,11 +73,13 @@ def _by_learning(spec: SolveSpec, game: Game, tolerance: float, on_block: OnBloc
     return report
 
 
-def _report(spec: SolveSpec, game: Game, optimum: Optimum, method: str, tolerance: float) -> Report:
+def optimum_report(
+    spec: SolveSpec, game: Game, optimum: Optimum, method: str, tolerance: float
+) -> Report:
     (row, column), bounds, _ = optimum
     lower, upper = _signed(bounds.lower, bounds.upper, game.sign)
     fields: dict[str, Any] = {
-        "entries": spec.matrix_key,
+        "entries": "losses" if game.sign > 0 else "payoffs",
         "method": method,
         "value": game.sign * bounds.middle + 0.0,
         "lower": lower,
@@ -90,12 +87,14 @@ def _report(spec: SolveSpec, game: Game, optimum: Optimum, method: str, toleranc
         "gap": bounds.gap,
         "row_strategy": Labelled(game.rows, row),
         "column_strategy": Labelled(game.columns, column),
-        **_exact_fields(game, optimum),
+        **_exact_fields(spec, game, optimum),
     }
     tables = []
     for side, labels, shares in ("row", game.rows, row), ("column", game.columns, column):
-        fractions = fields["exact"] and list(fields["exact"][f"{side}_strategy"].values())
-        tables.append(Shares(side, labels, {"probability": shares}, fractions))
+        fractions = fields["exact"] and fields["exact"][f"{side}_strategy"]
+        tables.append(
+            Shares(side, labels, {"probability": shares}, fractions and [*fractions.values()])
+        )
     return Report(
         title=game.title,
         subject=game.subject,
@@ -103,9 +102,15 @@ def _report(spec: SolveSpec, game: Game, optimum: Optimum, method: str, toleranc
         checks=[gap_check(bounds, tolerance), SimplexCheck(row, column).result()],
         notes=game.notes,
         sections=[_answer(fields, bounds), SideBySide(tables)],
-        panels=[],
+        panels=[_heat_map(game, optimum)] if spec.plot else [],
         settings={"method": method, "tolerance": tolerance, "exact": fields["exact"] is not None},
     )
+
+
+def _heat_map(game: Game, optimum: Optimum) -> HeatMap:
+    entry_label = "row player's " + ("loss" if game.sign > 0 else "payoff")
+    row, column = map(Labelled, (game.rows, game.columns), optimum.strategies)
+    return HeatMap(entry_label, game.sign * (game.losses + game.offset), row, column)
 
 
 def _signed(lower: Any, upper: Any, sign: int) -> tuple[Any, Any]:
@@ -113,18 +118,21 @@ def _signed(lower: Any, upper: Any, sign: int) -> tuple[Any, Any]:
     return (lower + 0.0, upper + 0.0) if sign > 0 else (0.0 - upper, 0.0 - lower)
 
 
-def _exact_fields(game: Game, optimum: Optimum) -> dict[str, Any]:
+def _exact_fields(spec: SolveSpec, game: Game, optimum: Optimum) -> dict[str, Any]:
     if (exact := optimum.exact) is None:
         return dict.fromkeys(["exact", "unique", "row_unique", "column_unique"])
     from gtml_cli.engines.games.exact import fraction_text
 
+    def fractions(labels: list[str], shares: Sequence[Fraction], is_unique: bool) -> Any:
+        if spec.selects and not is_unique:  # the one of greatest entropy can be irrational
+            return None
+        return dict(zip(labels, map(fraction_text, shares), strict=True))
+
     return {
         "exact": {
             "value": fraction_text(game.sign * exact.value),
-            "row_strategy": dict(zip(game.rows, map(fraction_text, exact.row), strict=True)),
-            "column_strategy": dict(
-                zip(game.columns, map(fraction_text, exact.column), strict=True)
-            ),
+            "row_strategy": fractions(game.rows, exact.row, exact.row_unique),
+            "column_strategy": fractions(game.columns, exact.column, exact.column_unique),
         },
         "unique": exact.row_unique and exact.column_unique,
         "row_unique": exact.row_unique,

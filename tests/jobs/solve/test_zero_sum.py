@@ -173,3 +173,14 @@ def test_a_diagonal_over_sixteen_magnitudes(gtml):
 def test_labels_cannot_silently_swap_the_files_own(gtml, write):
     game = write("m.csv", ",a,b\nx,4,1\ny,1,2\n")
     assert "another order" in gtml.error("solve", game, "--rows", "y,x")
+
+
+@pytest.mark.parametrize("file", ["m.csv", "m.npy"])
+def test_an_offset_costs_one_fraction_for_each_distinct_cell(gtml, monkeypatch, file):
+    payoffs = np.tile([[4, 1], [1, 2]], (30, 30)) + 10**18
+    np.save("m.npy", payoffs)
+    np.savetxt("m.csv", payoffs, "%d", ",")
+    made, make = [], Fraction.__new__
+    monkeypatch.setattr(Fraction, "__new__", lambda *a, **k: made.append(a) or make(*a, **k))
+    assert sum(shares(solve(gtml, file)["row_strategy"])[::2]) == close(0.25, 1e-8)
+    assert 0 < len(made) < 100
