@@ -14,4 +14,5 @@ class ReadOptions(NamedTuple):
     names: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     as_text: str = ""
+    spelt: tuple[str, ...] = ()
     minus_infinity: bool = False

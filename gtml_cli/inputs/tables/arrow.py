@@ -1,5 +1,6 @@
 """What pyarrow reads: Parquet, and the bulk of large text files."""
 
+import fnmatch
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -11,10 +12,13 @@ from gtml_cli import limits
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.numbers import is_word
 from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.layout import Layout, Record, name_key
 from gtml_cli.inputs.tables.table import Column, Table
 
 _SAMPLE_CELLS = 4000
+_BLOCKS_A_PIECE = 24
+_LABELS = pa.dictionary(pa.int32(), pa.string())
 _MISSING = ["", "?", "NA", "NaN", "nan"]
 
 
@@ -25,61 +29,81 @@ def bulk_columns(
     decimal: str | None,
     layout: Layout,
     sample: list[list[str]],
-    as_text: str,
+    as_text: tuple[str, ...],
 ) -> list[Column] | None:
     """The columns, or None for anything out of the ordinary, which `csv` then reads or refuses."""
     from pyarrow import csv
 
     if decimal is None and delimiter == ";" and b"." in content:
         return None
-    names = [str(place) for place in range(layout.width)]
-    sample = sample[: max(3, _SAMPLE_CELLS // layout.width)]
-    types = {
-        name: pa.string() if any(is_word(row[place]) for row in sample) else pa.float64()
-        for place, name in enumerate(names)
-    }
-    for place, name in enumerate(layout.header or names[1:]):
-        if name_key(name) == name_key(as_text) or not name:
-            types[str(place)] = pa.string()
+    is_text = _text_places(layout, sample[: max(3, _SAMPLE_CELLS // layout.width)], as_text)
+    types = {str(place): _LABELS if text else pa.float64() for place, text in enumerate(is_text)}
+    reading = csv.ReadOptions(
+        column_names=list(types),
+        skip_rows=layout.first_line - 1,
+        encoding="utf8" if encoding in ("ascii", "utf_8_sig") else encoding,
+        # Each block costs a little for every column.
+        block_size=max(2**20, layout.width * 2**11),
+    )
+    parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=False)
+    converting = csv.ConvertOptions(
+        column_types=types, null_values=_MISSING, decimal_point=decimal or "."
+    )
+    # The parser's scratch space is twice its input, so a large file goes a piece at a time.
+    size = len(content) if encoding.startswith("utf_16") else _BLOCKS_A_PIECE * reading.block_size
+    pieces: list[list[Any]] = [[] for _ in types]
     try:
-        table = csv.read_csv(
-            pa.py_buffer(content),
-            csv.ReadOptions(
-                column_names=names,
-                skip_rows=layout.first_line - 1,
-                encoding="utf8" if encoding == "ascii" else encoding,
-                # Each block costs a little for every column.
-                block_size=max(2**20, layout.width * 2**11),
-            ),
-            csv.ParseOptions(delimiter=delimiter, newlines_in_values=False),
-            csv.ConvertOptions(
-                column_types=types, null_values=_MISSING, decimal_point=decimal or "."
-            ),
-        )
+        for piece in _whole_lines(content, size):
+            table = csv.read_csv(piece, reading, parsing, converting)
+            reading.skip_rows = 0
+            for parts, column, text in zip(pieces, table.columns, is_text, strict=True):
+                parts += column.chunks if text else [np.array(column)]
     except (pa.ArrowException, UnicodeError):
         return None
-    pool = pa.default_memory_pool()
-    pool.release_unused()  # it would keep the parser's scratch space, twice the table's size
-    columns = [_column(column) for column in table.columns]
-    del table
-    pool.release_unused()
+    columns: list[Column] = []
+    for parts, text in zip(pieces, is_text, strict=True):
+        columns.append(_text(pa.chunked_array(parts, _LABELS)) if text else np.concatenate(parts))
+        parts.clear()
+    pa.default_memory_pool().release_unused()
     return columns if _is_ordinary(columns) else None
+
+
+def _text_places(layout: Layout, sample: list[list[str]], as_text: tuple[str, ...]) -> list[bool]:
+    patterns = set(map(name_key, as_text))
+
+    def is_asked(place: int, name: str) -> bool:
+        spellings = {name_key(name), str(place + 1), str(place - layout.width)}
+        globs = (fnmatch.fnmatchcase(name_key(name), pattern) for pattern in patterns)
+        return bool(patterns & spellings) or any(globs)
+
+    names = layout.header or [str(place + 1) for place in range(layout.width)]
+    return [
+        not name or is_asked(place, name) or any(is_word(row[place]) for row in sample)
+        for place, name in enumerate(names)
+    ]
+
+
+def _whole_lines(content: bytes, size: int) -> Iterator[Any]:
+    start = 0
+    while start < len(content):
+        end = content.find(b"\n", start + size) + 1 or len(content)
+        yield pa.py_buffer(content).slice(start, end - start)
+        start = end
 
 
 def _is_ordinary(columns: list[Column]) -> bool:
     """No sign of an open quote, a comment or an empty row, which pyarrow would take as data."""
     is_empty = np.ones(len(columns[0]), bool)
     for cells in columns:
-        if isinstance(cells, list):
-            text = "".join(cells)
+        if isinstance(cells, Coded):
+            text = "".join(cells.labels)
             if any(mark in text for mark in '"\r\n'):
                 return False
-            if cells is columns[0] and "#" in text and any(cell.startswith("#") for cell in cells):
+            if cells is columns[0] and any(cell.startswith("#") for cell in cells.labels):
                 return False
-        if is_empty.any():
-            is_empty &= (
-                np.isnan(cells) if isinstance(cells, np.ndarray) else np.array(cells, object) == ""
-            )
+            is_empty &= cells.codes == (cells.labels.index("") if "" in cells.labels else -1)
+        elif is_empty.any():
+            is_empty &= np.isnan(cells)
     return not is_empty.any()
 
 
@@ -111,11 +135,14 @@ def _column(column: Any) -> Column:
     if pa.types.is_float32(column.type):  # its 0.1 means 1/10, as in any other file
         column = column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_float64(column.type) or pa.types.is_integer(column.type):
-        numbers: Column = column.to_numpy().astype(float)
+        numbers: Column = column.to_numpy().astype(float, copy=False)
         return numbers
     return _text(column)
 
 
-def _text(column: Any) -> list[str]:
-    strings = column if pa.types.is_string(column.type) else column.cast(pa.string())
-    return [(cell or "").strip() for cell in strings.to_pylist()]
+def _text(column: Any) -> Coded:
+    if column.type != _LABELS or column.null_count:
+        column = column.cast(pa.string()).fill_null("").dictionary_encode()
+    joined = column.combine_chunks()
+    labels = [label.strip() for label in joined.dictionary.to_pylist()]
+    return Coded(labels, np.array(joined.indices))

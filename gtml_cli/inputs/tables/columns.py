@@ -13,6 +13,7 @@ from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_missing, is_word
+from gtml_cli.inputs.tables.coded import Coded, Codes
 from gtml_cli.inputs.tables.layout import TOTAL_NAME, name_key
 from gtml_cli.inputs.tables.table import Table
 
@@ -109,10 +110,12 @@ class Columns(Mapping[str, Values]):
             np.abs(plain) > limits.LARGEST_NUMBER
         ).any():
             return plain
-        counts = Counter(cells)
-        present = {cell: count for cell, count in counts.items() if not is_missing(cell)}
+        coded = Coded.of(cells)
+        present = {cell: count for cell, count in coded.counts().items() if not is_missing(cell)}
         if present and all(cell.lower() in _TRUTHS for cell in present):
-            return np.array([_TRUTHS.get(cell.lower(), np.nan) for cell in cells])
+            return np.array([_TRUTHS.get(cell.lower(), np.nan) for cell in coded.labels])[
+                coded.codes
+            ]
         numbers = sum(count for cell, count in present.items() if not is_word(cell))
         words = sum(present.values()) - numbers
         is_minority = words < numbers + any("." in cell and not is_word(cell) for cell in present)
@@ -122,6 +125,13 @@ class Columns(Mapping[str, Values]):
 
     def text(self, name: str) -> Values:
         """The column as labels, whatever they look like."""
-        text = np.array(self.cells(name), dtype=object)
-        text[text == "?"] = ""
-        return text
+        return self.coded(name).as_array()
+
+    def coded(self, name: str) -> Coded:
+        """The same, by distinct label."""
+        cells = Coded.of(self.cells(name))
+        return Coded(["" if label == "?" else label for label in cells.labels], cells.codes)
+
+    def categories(self, name: str) -> tuple[list[str], Codes]:
+        coded = self.coded(name)
+        return coded.labels, coded.codes

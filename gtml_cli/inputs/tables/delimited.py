@@ -41,7 +41,7 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
         sample = [record.cells for record in layout.body(head)]
         decimal = decimal or decimal_mark(itertools.chain.from_iterable(sample))[0]
         columns = bulk_columns(
-            content, encoding, delimiter, decimal, layout, sample, options.as_text
+            content, encoding, delimiter, decimal, layout, sample, (options.as_text, *options.spelt)
         )
     return Table(
         name,

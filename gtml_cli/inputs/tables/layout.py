@@ -173,6 +173,8 @@ def _by_name(record: Record, options: ReadOptions) -> bool | None:
         return True
     if options.values and len(record.cells) == 1:
         return record.cells[0] not in options.values and is_word(record.cells[0])
+    if any(cell in options.values and is_word(cell) for cell in record.cells):
+        return False
     return None
 
 

@@ -18,6 +18,7 @@ from gtml_cli.inputs.numbers import (
     is_missing,
     is_word,
 )
+from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.layout import Layout, Record
 
 Numbers = NDArray[np.float64]
@@ -62,16 +63,16 @@ class Table:
             is_vast = np.abs(numbers) > limits.LARGEST_NUMBER
             if not is_vast.any() or (minus_infinity and (numbers[is_vast] == -np.inf).all()):
                 return numbers
-        cells = self.text(column)
-        if len(cells) > 1 and all(map(is_word, cells)):
+        cells = Coded.of(self.text(column))
+        if len(cells) > 1 and all(map(is_word, cells.labels)):
             raise self.error("there is text and no numbers; remove the column", 0, column)
-        parsed = dict.fromkeys(cells, np.nan)
+        parsed = dict.fromkeys(cells.labels, np.nan)
         for cell in parsed:
             if minus_infinity and is_minus_infinity(cell):
                 parsed[cell] = -np.inf
             elif not is_missing(cell):
                 parsed[cell] = float(self.exact(cell, column, functools.partial(cells.index, cell)))
-        return np.array([parsed[cell] for cell in cells])
+        return np.array([*parsed.values()])[cells.codes]
 
     def exact(self, cell: str, column: int, row: Callable[[], int]) -> Fraction:
         decimal = self._decimal
@@ -95,6 +96,9 @@ class Table:
 
     def plain_numbers(self, cells: Sequence[str]) -> Numbers | None:
         """The quick way, for a column that `float` reads just as `exact_number` would."""
+        if isinstance(cells, Coded):
+            numbers = self.plain_numbers(cells.labels)
+            return None if numbers is None else numbers[cells.codes]
         text = "\n".join(cells)
         if not text.isascii() or "_" in text:
             return None
@@ -112,7 +116,10 @@ class Table:
         if self.stated_decimal:
             return self.stated_decimal
         mark, undecided = decimal_mark(
-            cell for cells in self.columns if not isinstance(cells, np.ndarray) for cell in cells
+            cell
+            for cells in self.columns
+            if not isinstance(cells, np.ndarray)
+            for cell in (cells.labels if isinstance(cells, Coded) else cells)
         )
         # Commas between cells go with decimal points; only semicolons suggest a point groups.
         if undecided and self.delimiter != "," and ("," in undecided or self.delimiter == ";"):

@@ -1,0 +1,41 @@
+"""A column of text as its distinct cells and a code a row, so that work is done once a label."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.integer[Any]]
+
+
+class Coded(Sequence[str]):
+    def __init__(self, labels: Sequence[str], codes: Codes) -> None:
+        """Labels that are the same are merged."""
+        places: dict[str, int] = {}
+        merged = [places.setdefault(label, len(places)) for label in labels]
+        self.labels = list(places)
+        self.codes = codes if len(places) == len(labels) else np.array(merged, np.int32)[codes]
+
+    @staticmethod
+    def of(cells: Sequence[str]) -> "Coded":
+        return cells if isinstance(cells, Coded) else Coded(cells, np.arange(len(cells)))
+
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.codes, minlength=len(self.labels)).tolist()
+        return dict(zip(self.labels, counts, strict=True))
+
+    def as_array(self) -> NDArray[Any]:
+        return np.array(self.labels, dtype=object)[self.codes]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[str]:
+        cells: list[str] = self.as_array().tolist()
+        return iter(cells)
+
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, slice):
+            return [self.labels[code] for code in self.codes[rows].tolist()]
+        return self.labels[self.codes[rows]]
