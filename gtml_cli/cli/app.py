@@ -22,13 +22,21 @@ def build_app(first_word: str = "") -> typer.Typer:
     )
     tour = ["gtml examples rps | gtml solve -", "gtml examples rps-biased | gtml mw -"]
     app.callback(invoke_without_command=True, epilog=example_text(tour))(gtml)
+    is_named = first_word in SPECS or first_word == "run"
     for name, model in SPECS.items():
-        if first_word in SPECS and first_word != name:
+        if is_named and first_word != name:
             continue
         summary = (model.__doc__ or "").partition(":")[0] + "."
         app.command(
             name, help=model.__doc__, short_help=summary, epilog=example_text(model.examples)
         )(command_for(model))
+    if first_word not in SPECS:
+        from gtml_cli.cli.batch import flags
+
+        epilog = example_text(flags.EXAMPLES)
+        app.command("run", help=flags.HELP, short_help=flags.SUMMARY, epilog=epilog)(
+            flags.batch_command()
+        )
     app.command(epilog=example_text(["gtml examples rps > rps.yaml"]))(examples)
     app.command(epilog=example_text(["gtml schema mw > mw.schema.json"]))(schema)
     return app

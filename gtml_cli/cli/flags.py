@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import typer
 
 from gtml_cli.specs.base import Spec
 from gtml_cli.specs.values import FORMULAS, SWITCH
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class Request(NamedTuple):
@@ -27,15 +29,20 @@ def command_for(model: type[Spec]) -> Callable[..., Request]:
         given = {name: value for name, value in flags.items() if value is not None}
         return Request(model, file, assignments or [], given, json)
 
+    flags = [key_flag(model, name) for name in model.keys_in_order() if has_flag(model, name)]
+    return taking(command, [*_arguments(model), *flags], "Print one line of JSON.")
+
+
+def taking(command: Command, own: list[inspect.Parameter], json_help: str) -> Command:
+    """`command` as Typer should see it: with these parameters, then --set and --json."""
     set_help = "Set any key, as in parameters.cost=3; null removes one. Repeatable."
     parameters = [
-        *_arguments(model),
-        *(_flag(model, name) for name in model.keys_in_order() if has_flag(model, name)),
-        _parameter("assignments", list[str] | None, _option("--set", "KEY=VALUE", set_help)),
-        _parameter("json", bool, typer.Option(False, "--json", help="Print one line of JSON.")),
+        *own,
+        parameter("assignments", list[str] | None, option("--set", "KEY=VALUE", set_help)),
+        parameter("json", bool, typer.Option(False, "--json", help=json_help)),
     ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command
 
 
@@ -53,29 +60,29 @@ def _arguments(model: type[Spec]) -> list[inspect.Parameter]:
         "file": f"A spec (.yaml, .yml, .json), a file of {model.main_key}, or - for stdin."
     }
     return [
-        _parameter(name, str | None, typer.Argument(None, metavar=name.upper(), help=text))
+        parameter(name, str | None, typer.Argument(None, metavar=name.upper(), help=text))
         for name, text in helps.items()
     ]
 
 
-def _flag(model: type[Spec], name: str) -> inspect.Parameter:
+def key_flag(model: type[Spec], name: str) -> inspect.Parameter:
     kind, flag, help_text = model.kind_of(name), name.replace("_", "-"), model.describe(name)
     if (default := model.model_fields[name].default) is not None:
         help_text += f" Default: {default}."
     if kind is SWITCH:
-        return _parameter(name, bool | None, _option(f"--{flag}/--no-{flag}", None, help_text))
-    option = _option(f"--{flag}", kind.metavar, help_text, kind.choices)
-    return _parameter(name, list[str] | None if kind is FORMULAS else str | None, option)
+        return parameter(name, bool | None, option(f"--{flag}/--no-{flag}", None, help_text))
+    declared = option(f"--{flag}", kind.metavar, help_text, kind.choices)
+    return parameter(name, list[str] | None if kind is FORMULAS else str | None, declared)
 
 
-def _option(flag: str, metavar: str | None, help_text: str, choices: Sequence[str] = ()) -> Any:
+def option(flag: str, metavar: str | None, help_text: str, choices: Sequence[str] = ()) -> Any:
     complete = (lambda: list(choices)) if choices else None
     return typer.Option(
         None, flag, metavar=metavar, help=help_text, show_default=False, autocompletion=complete
     )
 
 
-def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+def parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

@@ -8,9 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from gtml_cli.cli.exits import CLOSED_PIPE, INTERRUPTED, TERMINATED, Failure
 from gtml_cli.errors import InputError
-
-BAD_INPUT, BUG, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 70, 130, 141, 143
 
 
 def main() -> NoReturn:
@@ -30,11 +29,6 @@ def main() -> NoReturn:
 def run(arguments: Sequence[str]) -> int:
     try:
         return _dispatch(arguments)
-    except InputError as error:
-        return _fail(error, BAD_INPUT, arguments)
-    except MemoryError:
-        message = "there is not enough memory for this input; use a smaller one"
-        return _fail(InputError(message), BAD_INPUT, arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -46,17 +40,15 @@ def run(arguments: Sequence[str]) -> int:
             if isinstance(leaving.__context__, BrokenPipeError)
             else int(leaving.code or 0)
         )
-    except Exception as bug:
-        import traceback
-
-        traceback.print_exc()
-        return _fail(InputError(f"this is a bug in gtml: {bug!r}"), BUG, arguments)
+    except Exception as exception:
+        return _fail(Failure.of(exception), arguments)
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
     import typer
 
     from gtml_cli.cli.app import build_app
+    from gtml_cli.cli.flags import Request
     from gtml_cli.outputs.files import writing
 
     try:
@@ -70,19 +62,20 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise InputError(f"{error.format_message()} (see {command} --help)") from None
     if outcome is None or isinstance(outcome, int):
         return outcome or 0
-    from gtml_cli.cli.execute import execute
+    if isinstance(outcome, Request):
+        from gtml_cli.cli.execute import execute
 
-    return execute(outcome)
+        return execute(outcome)
+    from gtml_cli.cli.batch.execute import execute_batch
+
+    return execute_batch(outcome)
 
 
-def _fail(error: InputError, code: int, arguments: Sequence[str]) -> int:
-    from gtml_cli.outputs.glyphs import printable
+def _fail(failure: Failure, arguments: Sequence[str]) -> int:
     from gtml_cli.outputs.json_text import json_line
 
-    with contextlib.suppress(OSError):
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        if "--json" in arguments:
-            file = error.file and printable(error.file)
-            details = {"message": printable(error.message), "file": file, "line": error.line}
-            sys.stdout.buffer.write(json_line({"error": details}))
-    return code
+    failure.announce()
+    if "--json" in arguments:
+        with contextlib.suppress(OSError):
+            sys.stdout.buffer.write(json_line(failure.as_dict()))
+    return failure.code

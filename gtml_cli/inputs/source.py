@@ -5,7 +5,7 @@ import io
 import math
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import charset_normalizer
@@ -20,6 +20,9 @@ _USUAL_PACKING_RATIO = 100
 class Source:
     name: str  # for messages
     path: Path | None = None  # None is standard input
+    # Set by `pinned`.
+    digest: str | None = field(default=None, compare=False)
+    piped: bytes | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
     def named(text: str, folder: Path) -> "Source":
@@ -30,18 +33,29 @@ class Source:
 
     def read(self) -> bytes:
         """The content, unpacked if it is gzipped."""
+        content = self._raw() if self.piped is None else self.piped
+        if self.digest is not None and _digest(content) != self.digest:
+            found = f"{self.name} is not as it was when gtml run first read it"
+            raise InputError(f"{found}: it was edited, or a worker has another copy; run again")
+        return self._gunzip(content) if content.startswith(b"\x1f\x8b") else content
+
+    def pinned(self) -> "Source":
+        """A source that gives another process these very bytes, or else an error."""
+        content = self._raw()
+        is_file = self.path is not None and self.path.is_file()
+        return replace(self, digest=_digest(content), piped=None if is_file else content)
+
+    def _raw(self) -> bytes:
         try:
             if self.path is not None and self.path.is_file():
                 limits.FILE_BYTES.enforce(self.path.stat().st_size, self.name)
-                content = self.path.read_bytes()
-            else:
-                content = _read_once(self)
+                return self.path.read_bytes()
+            return _read_once(self)
         except FileNotFoundError:
             raise InputError(f"there is no file {self.name}; check the path") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise InputError(f"cannot read {self.name}: {reason}") from None
-        return self._gunzip(content) if content.startswith(b"\x1f\x8b") else content
 
     def _gunzip(self, packed: bytes) -> bytes:
         import gzip
@@ -54,6 +68,12 @@ class Source:
             raise InputError(f"damaged gzip data ({error}); pack it again", self.name) from None
         limit.enforce(len(content), self.name)
         return content
+
+
+def _digest(content: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -38,7 +39,7 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
     `inputs` are the paths and descriptors that the run reads, and must not overwrite.
     """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".gtml-{os.urandom(6).hex()}.part")
+    draft = target.with_name(f"{_draft_prefix(target)}{os.urandom(6).hex()}.part")
     with writing(path):
         if target.exists():
             _check_replaceable(path, inputs)
@@ -56,6 +57,18 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
         with contextlib.suppress(OSError):
             file.close()
         draft.unlink(missing_ok=True)
+
+
+def discard_drafts(path: Path) -> None:
+    """Clears up after a process that was killed as it wrote `path`."""
+    with contextlib.suppress(OSError, ValueError):
+        target = Path(os.path.realpath(path))
+        for draft in target.parent.glob(f"{_draft_prefix(target)}*.part"):
+            draft.unlink()
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".gtml-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
 @contextlib.contextmanager

@@ -37,7 +37,8 @@ def render(report: Report) -> str:
         blocks += _section(section, width, glyphs)
     if report.notes:
         blocks.append(Text("\n".join(f"Note: {printable(note)}" for note in report.notes)))
-    blocks.append(Text("\n").join(_verdicts(report, glyphs)))
+    if verdicts := list(_verdicts(report, glyphs)):
+        blocks.append(Text("\n").join(verdicts))
 
     for place, block in enumerate(blocks):
         console.line(place > 0)

@@ -64,13 +64,14 @@ class _Csv(_Writer):
         text = pa.BufferOutputStream()
         steps = steps.map(lambda name: _inert(steps.numbers(name)))
         table = _as_arrow(steps)
-        texts = [
+        mixed = [
             c for c in steps.columns.values() if isinstance(c, np.ndarray) and c.dtype == object
         ]
+        texts = (cell for cell in itertools.chain(*mixed) if isinstance(cell, str))
         options = csv.WriteOptions(
             include_header=not self._started,
             quoting_header=_quoting(table.column_names),
-            quoting_style=_quoting(itertools.chain(*texts)),
+            quoting_style=_quoting(texts),
         )
         csv.write_csv(table, text, options)
         self._file.write(text.getvalue())
@@ -124,11 +125,12 @@ def _inert(values: Numbers) -> Numbers:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     if values.dtype != object:
         return values
-    is_formula = (
-        text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text) for text in values
-    )
-    return np.array(
-        ["'" * risky + text for risky, text in zip(is_formula, values, strict=True)], object
+    return np.array(["'" + cell if _is_formula(cell) else cell for cell in values], object)
+
+
+def _is_formula(cell: object) -> bool:
+    return (
+        isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,24 @@ from gtml_cli.errors import InputError, KeyPath, quoted, suggestion
 from gtml_cli.inputs.documents import Document, read_documents
 from gtml_cli.inputs.source import Source, decode
 from gtml_cli.specs.base import Spec
+from gtml_cli.specs.values import keyword
 
-_SPEC_SUFFIXES = {".yaml", ".yml", ".json"}
+SPEC_SUFFIXES = {".yaml", ".yml", ".json"}
 _SNIFFED_BYTES = 4096
+
+
+def spec_documents(source: Source) -> list[Document]:
+    content = source.read()
+    limits.SPEC_BYTES.enforce(len(content), source.name)
+    if documents := read_documents(decode(content, source.name), source.name):
+        return documents
+    raise InputError("this spec is empty; `gtml examples` has some to copy", source.name, 1)
+
+
+def key_path(text: str) -> tuple[str, ...]:
+    """The parts of `a.b` or `a[0]`."""
+    name, *parts = re.sub(r"\[(\d+)\]", r".\1", text.strip()).split(".")
+    return (name.replace("-", "_"), *parts)
 
 
 class Assembly:
@@ -23,6 +38,8 @@ class Assembly:
         self._values: dict[str, Any] = {}
         self._document: Document | None = None
         self._overrides: dict[KeyPath, str] = {}  # to how the user wrote each
+        self._in_spec: dict[str, KeyPath] = {}  # overrides that the spec's own sweep makes
+        self._folder = Path()
 
     def add_file(self, source: Source) -> None:
         """A spec, or a bare data file for the command's main key."""
@@ -30,15 +47,16 @@ class Assembly:
             path = os.path.join(os.curdir, source.path) if source.path else "-"  # never a number
             self._override((self._model.main_key,), path, "FILE")
             return
-        content = source.read()
-        limits.SPEC_BYTES.enforce(len(content), source.name)
-        documents = read_documents(decode(content, source.name), source.name)
-        if not documents:
-            raise InputError("this spec is empty; `gtml examples` has some to copy", source.name, 1)
-        if len(documents) > 1:
-            line = documents[1].line_of(())
-            raise InputError("a second document starts here; keep one a file", source.name, line)
-        self.spec_file, document = source, documents[0]
+        first, *others = spec_documents(source)
+        if others:
+            problem = "a second document starts here; use gtml run, or keep one a file"
+            raise InputError(problem, source.name, others[0].line_of(()))
+        self.add_document(source, first)
+
+    def add_document(self, source: Source, document: Document) -> None:
+        self.spec_file = source
+        if source.path is not None and source.path.is_file():
+            self._folder = source.path.parent
         if isinstance(document.data, str):
             raise InputError(
                 "a spec is made of `key: value` lines", source.name, document.line_of(())
@@ -46,18 +64,24 @@ class Assembly:
         self._document = document
         is_bare = isinstance(document.data, list)
         self._values = {self._model.main_key: document.data} if is_bare else dict(document.data)
-        if self._values.get("command") not in (None, self._model.name):
+        command = self._values.get("command")
+        if isinstance(command, str) and keyword(command) != self._model.name:
             self._values.pop("expect", None)  # they are about another command's result
+
+    def add_changes(self, assignments: Sequence[str], flags: Mapping[str, Any]) -> None:
+        for assignment in assignments:
+            self.add_assignment(assignment)
+        for name, value in flags.items():
+            self.add_flag(name, value)
 
     def add_assignment(self, assignment: str) -> None:
         """`a.b=value`. A list's items count from 0, and null removes a key."""
-        path, equals, text = assignment.partition("=")
-        name, *parts = re.sub(r"\[(\d+)\]", r".\1", path.strip()).split(".")
-        if not (equals and name):
+        key, equals, text = assignment.partition("=")
+        path, label = key_path(key), f"--set {key}"
+        if not (equals and path[0]):
             raise InputError(f"--set takes key=value, not {quoted(assignment)}")
-        name, label = name.replace("-", "_"), f"--set {path}"
-        value = None if text in ("", "null") else self._parsed(name, text, label)
-        self._override((name, *parts), value, label)
+        value = None if text in ("", "null") else self._parsed(path[0], text, label)
+        self._override(path, value, label)
 
     def add_flag(self, name: str, value: str | bool | list[str]) -> None:
         label = name.upper() if name in self._model.arguments else "--" + name.replace("_", "-")
@@ -73,11 +97,17 @@ class Assembly:
         else:
             self._override((name,), self._parsed(name, str(value), label), label)
 
-    def build(self) -> Spec:
-        """Raises errors that name a key; `locate` gives them their place."""
+    def refuse_unknown_keys(self) -> None:
         for name in self._values:
             if name not in self._model.model_fields:
                 raise InputError(self._unknown_key(name), key=(name,))
+
+    def build(self) -> Spec:
+        """Raises errors that name a key; `locate` gives them their place."""
+        if self._values.get("sweep") is not None:
+            cure = "give this spec to gtml run, or pass --set sweep=null for a single run"
+            raise InputError(f"a sweep is many runs; {cure}", key=("sweep",))
+        self.refuse_unknown_keys()
         values = {name: value for name, value in self._values.items() if value is not None}
         try:
             return self._model.model_validate(values, context=self._folders())
@@ -94,6 +124,8 @@ class Assembly:
             if path[: len(changed)] == changed or (
                 path == changed[: len(path)] and not self._document
             ):
+                if label in self._in_spec:
+                    return self.locate(InputError(error.message, key=self._in_spec[label]))
                 message = error.message.removeprefix(f"{path[0]}: ")
                 return InputError(message if label == "FILE" else f"{label}: {message}")
         if self.spec_file is None or self._document is None:
@@ -104,7 +136,7 @@ class Assembly:
     def _is_spec(self, source: Source) -> bool:
         suffixes = Path(source.name.lower().removesuffix(".gz")).suffix
         if source.path is not None and suffixes:
-            return suffixes in _SPEC_SUFFIXES
+            return suffixes in SPEC_SUFFIXES
         # Only ASCII marks matter here, so the bytes without their zeros do for any encoding.
         head = source.read()[:_SNIFFED_BYTES].replace(b"\0", b"").decode("ascii", "ignore")
         keys = "|".join(self._model.model_fields)
@@ -132,10 +164,8 @@ class Assembly:
 
     def _folders(self) -> Mapping[str, Path]:
         """A path from the spec is relative to the spec, and any other to the working directory."""
-        if self.spec_file is None or self.spec_file.path is None:
-            return {}
-        folder = self.spec_file.path.parent if self.spec_file.path.is_file() else Path()
-        return {name: folder for name in self._values if (name,) not in self._overrides}
+        given = {path for path, label in self._overrides.items() if label not in self._in_spec}
+        return {name: self._folder for name in self._values if (name,) not in given}
 
     def _unknown_key(self, name: str) -> str:
         meant_for = self._values.get("command") or self._model.name

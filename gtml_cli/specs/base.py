@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
+from gtml_cli.specs.sweep import SWEEP
 from gtml_cli.specs.values import FORMULAS, Kind, Text, choice, keyword, number, output_path
 
 
@@ -52,6 +53,9 @@ class Spec(BaseModel):
     )
     unit: Annotated[str, choice(["bits", "nats"])] = key(
         "The unit of entropy, KL and information.", "bits"
+    )
+    sweep: Annotated[dict[str, Any] | None, SWEEP] = key(
+        "For gtml run: a list or a {from, to, steps} for each key. Every combination runs."
     )
 
     @classmethod

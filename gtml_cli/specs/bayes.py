@@ -1,47 +1,25 @@
 from fractions import Fraction
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from gtml_cli import limits
-from gtml_cli.errors import InputError, quoted, suggestion
-from gtml_cli.inputs.numbers import exact_number, is_number
+from gtml_cli.errors import InputError
+from gtml_cli.inputs.numbers import is_number
 from gtml_cli.specs import values
 from gtml_cli.specs.base import key
 from gtml_cli.specs.data import DataSpec
+from gtml_cli.specs.ranges import Range, exact, parse_range
 from gtml_cli.specs.values import COUNT, Kind, MatrixValue, Text, Weights, number
 
-_RANGE_KEYS = ("from", "to", "steps")
 _WAYS = ("model", "likelihood", "likelihoods", "log_likelihoods")
 
 
-class Range(NamedTuple):
-    start: Fraction
-    end: Fraction
-    steps: int
-
-
-def _exact(value: Any) -> Fraction:
-    return exact_number(values.text(value))
-
-
 def _axis(value: Any) -> Range | list[Fraction]:
-    if not isinstance(value, dict):
-        points = values.items(value, _exact)
-        if not points or len(set(map(float, points))) < len(points):
-            raise InputError("the values must be one or more, and differ; list each once")
-        return points
-    for name in value:
-        if name not in _RANGE_KEYS:
-            raise InputError(
-                f"unknown key {quoted(name)}; {suggestion(name, _RANGE_KEYS)}", key=(name,)
-            )
-    if len(value) < len(_RANGE_KEYS):
-        raise InputError("a range needs from, to and steps; add what is missing")
-    start, end = (values.within(name, _exact, value[name]) for name in ("from", "to"))
-    steps = values.within("steps", COUNT.parse, value["steps"])
-    limits.GRID_POINTS.enforce(steps, key=("steps",))
-    if (steps == 1) != (start == end):
-        raise InputError("steps counts the points, both ends included; make it 1 only if they meet")
-    return Range(start, end, steps)
+    if isinstance(value, dict):
+        return parse_range(value, limits.GRID_POINTS)
+    points = values.items(value, exact)
+    if not points or len(set(map(float, points))) < len(points):
+        raise InputError("the values must be one or more, and differ; list each once")
+    return points
 
 
 def _outcome_table(value: Any) -> dict[str, Fraction]:
@@ -68,7 +46,7 @@ def _prior(value: Any) -> Weights:
 
 def _truth(value: Any) -> Weights:
     """A grid point's values may be negative, as weights may not."""
-    return values.entries(value, _exact) if isinstance(value, dict) else _prior(value)
+    return values.entries(value, exact) if isinstance(value, dict) else _prior(value)
 
 
 class BayesSpec(DataSpec):

@@ -16,7 +16,7 @@ def test_each_example_fits_the_schema_and_gives_its_answer(gtml, name):
     assert yaml.safe_load(gtml("examples", name).out) | {"expect": spec["expect"]} == spec
     for schema in gtml("schema"), gtml("schema", spec["command"]):
         jsonschema.validate(spec, json.loads(schema.out))
-    outcome = gtml(spec["command"], bundled()[name])
+    outcome = gtml("run" if "sweep" in spec else spec["command"], bundled()[name])
     assert spec["expect"]
     assert outcome.code == 0, outcome
     assert name in gtml("examples").out
@@ -32,7 +32,7 @@ def test_the_schema_refuses_a_misspelt_key_or_choice(gtml):
 def test_version_and_help(gtml):
     assert gtml("--version") == (0, f"gtml {__version__}\n", "")
     assert gtml().out == gtml("-h").out
-    for command in [], *([name] for name in [*SPECS, "examples", "schema"]):
+    for command in [], *([name] for name in [*SPECS, "run", "examples", "schema"]):
         outcome = gtml(*command, "--help")
         assert outcome.code == 0
         assert "Example:" in outcome.out

@@ -15,7 +15,7 @@ from gtml_cli.inputs.formulas import Formula
 from gtml_cli.inputs.numbers import exact_number, is_number
 from gtml_cli.inputs.tables.columns import number_label
 from gtml_cli.jobs.distributions import Outcomes
-from gtml_cli.specs.bayes import Range
+from gtml_cli.specs.ranges import Range
 from gtml_cli.specs.values import Weights
 
 

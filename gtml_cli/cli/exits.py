@@ -1,0 +1,39 @@
+"""Exit codes, and what a failure looks like."""
+
+import contextlib
+import sys
+from typing import Any, NamedTuple
+
+from gtml_cli.errors import InputError
+
+FAILED, BAD_INPUT, BUG, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 70, 130, 141, 143
+
+
+class Failure(NamedTuple):
+    error: InputError
+    code: int = BAD_INPUT
+    traceback: str = ""
+
+    @staticmethod
+    def of(exception: Exception) -> "Failure":
+        if isinstance(exception, InputError):
+            return Failure(exception)
+        if isinstance(exception, MemoryError):
+            message = "there is not enough memory for this input; use a smaller one"
+            return Failure(InputError(message))
+        import traceback
+
+        frames = "".join(traceback.format_exception(exception))
+        return Failure(InputError(f"this is a bug in gtml: {exception!r}"), BUG, frames)
+
+    def announce(self, heading: str = "") -> None:
+        from gtml_cli.outputs.glyphs import printable
+
+        with contextlib.suppress(OSError):
+            print(f"{self.traceback}error: {printable(heading + str(self.error))}", file=sys.stderr)
+
+    def as_dict(self) -> dict[str, Any]:
+        from gtml_cli.outputs.glyphs import printable
+
+        error, file = self.error, self.error.file and printable(self.error.file)
+        return {"error": {"message": printable(error.message), "file": file, "line": error.line}}
