@@ -37,6 +37,12 @@ class Gtml:
         assert outcome.out.count("\n") == 1
         return json.loads(outcome.out, parse_constant=pytest.fail)
 
+    def lines(self, *arguments, code=0, **options):
+        """What `gtml run --json` gives for each run."""
+        outcome = self("run", *arguments, "--json", **options)
+        assert outcome.code == code, outcome.err or outcome.out
+        return [json.loads(line, parse_constant=pytest.fail) for line in outcome.out.splitlines()]
+
     def error(self, *arguments, **options):
         """The one line that bad input gets."""
         outcome = self(*arguments, **options)
@@ -55,7 +61,7 @@ def gtml(capfd, monkeypatch, tmp_path):
 def write(tmp_path):
     def write_file(name, content):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 

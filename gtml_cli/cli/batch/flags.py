@@ -27,7 +27,7 @@ class Flag(NamedTuple):
 
 
 FLAGS = {
-    "jobs": Flag(Spec.kind_of("points"), "How many runs at a time, one a core. Default: 1."),
+    "jobs": Flag(Spec.kind_of("points"), "How many runs at a time; all is one a core. Default: 1."),
     "scheduler": Flag(Kind(text, {}, "ADDRESS"), "Run on the Dask cluster at this address."),
     "out": Flag(
         Kind(output_path().parse, {}, "DIR", is_path=True),
@@ -81,7 +81,7 @@ def batch_command() -> Callable[..., BatchRequest]:
     specs_help = "Spec files, which may hold several documents; folders of them; or - for stdin."
     sweep_help = "Run with each of these values, or {from, to, steps}, for a key. Repeatable."
     parameters = [
-        parameter("specs", list[str], typer.Argument(..., metavar="SPEC...", help=specs_help)),
+        parameter("specs", list[str], typer.Argument(..., metavar="SPEC", help=specs_help)),
         parameter("sweep", list[str] | None, option("--sweep", "KEY=A,B,...", sweep_help)),
         *(
             parameter(name, str | None, option(f"--{name}", flag.kind.metavar, flag.help))

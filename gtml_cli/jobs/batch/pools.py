@@ -11,7 +11,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol
 
 from gtml_cli.errors import InputError
@@ -108,8 +108,8 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError("--scheduler needs Dask; pip install 'gtml[cluster]'") from None
-        # Whatever goes wrong gets one message from gtml.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        # Dask and its libraries log tracebacks for what gtml says in one message.
+        logging.disable()
         self._address = address
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -137,7 +137,7 @@ class Cluster:
     def is_crash(self, exception: BaseException) -> bool:
         from distributed import KilledWorker
 
-        if self._client.status != "running":
+        if isinstance(exception, CancelledError) or self._client.status != "running":
             raise self._lost()
         return isinstance(exception, KilledWorker)
 

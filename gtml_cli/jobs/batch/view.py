@@ -52,10 +52,8 @@ class Screen:
         ]
         if len(rows) < self._total:
             sections.append(f"These are {len(rows)} of the runs; --trace FILE writes them all.")
-        failures = [(row.run, text) for row in rows if row.summary for text in row.summary.failures]
-        if failures:
-            named = [[run.label, text] for run, text in failures[:_MOST_BAD]]
-            sections.append(TextTable(["run", "what failed"], named))
+        if failures := _failures(rows):
+            sections.append(TextTable(["what failed", "first in"], failures))
         origin = plans[0].label if len(plans) == 1 else counted(len(plans), "spec")
         title = plans[0].title if len(plans) == 1 else ""
         subject = f"{counted(self._total, 'run')} of {origin}"
@@ -66,6 +64,14 @@ def _verdict(passed: int, failed: int, errors: int) -> str:
     if not (failed or errors):
         return "Every check and expectation holds."
     return f"{passed:,} passed, {failed:,} failed, and {errors:,} had an error."
+
+
+def _failures(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    first: dict[str, str] = {}
+    for row in rows:
+        for failure in row.summary.failures if row.summary else []:
+            first.setdefault(failure, row.run.label)
+    return list(first.items())[:_MOST_BAD]
 
 
 def _notes(rows: Sequence[Row], with_spec: bool) -> list[str]:
