@@ -10,7 +10,7 @@ from gtml_cli.jobs.batch.summary import Scalar, Summary
 from gtml_cli.jobs.batch.table import Row
 from gtml_cli.report import Report, Section, TextTable, heaviest, number_text
 
-_ALL_UP_TO = 40
+_ALL_UP_TO = 60
 _SPREAD = 20
 _MOST_BAD = 10
 _MOST_NOTES = 5
@@ -91,13 +91,11 @@ def _spec_columns(rows: Sequence[Row]) -> Columns:
         headline = list(summary.headline.items()) if summary else []
         return "".join(f"{_heading(name)} {_cell(value)}" for name, value in headline[:1])
 
-    columns = {
-        "spec": [row.run.plan.label for row in rows],
-        "sweep": [row.run.setting for row in rows],
+    return {
+        "run": [row.run.label for row in rows],
         "result": [result(row.summary) for row in rows],
         "status": [row.status for row in rows],
     }
-    return {name: cells for name, cells in columns.items() if any(cells)}
 
 
 def _sweep_columns(rows: Sequence[Row]) -> Columns:

@@ -12,6 +12,10 @@ from tests.support import ROOT, close
 def test_the_folder_of_examples_passes_as_each_does_alone(gtml):
     lines = gtml.lines(ROOT / "configs")
     assert {line["source"] for line in lines} == set(map(str, bundled().values()))
+    hawks = [line for line in lines if line["source"].endswith("hawks-by-cost.yaml")]
+    costs = [line["sweep"]["parameters.cost"] for line in hawks]
+    assert min(costs) < 4 < max(costs)
+    assert [line["final"]["hawk"] for line in hawks] == close([min(1, 4 / c) for c in costs], 1e-6)
     for line in lines:
         assert line["expectations"]
         source, sweep = line.pop("source"), line.pop("sweep")
