@@ -47,8 +47,10 @@ def _listing(paths: dict[str, Path]) -> str:
     specs = {
         name: read_documents(path.read_text("utf-8"), name)[0].data for name, path in paths.items()
     }
-    width = max(map(len, specs))
+    commands = {name: "run" if "sweep" in spec else spec["command"] for name, spec in specs.items()}
+    width, command_width = max(map(len, specs)), max(map(len, commands.values()))
     lines = [
-        f"{name:{width}}  {spec['command']:7}  {spec['title']}" for name, spec in specs.items()
+        f"{name:{width}}  {commands[name]:{command_width}}  {spec['title']}"
+        for name, spec in specs.items()
     ]
     return "\n".join([*lines, "", "Run one: gtml examples rps | gtml solve -", ""])

@@ -84,6 +84,11 @@ def test_an_expectation_cannot_pass_by_accident(gtml, formula, words):
     assert words in gtml.error("mw", "--losses", RPS, "--rule", "boa", "--expect", formula)
 
 
+def test_bytes_that_are_not_text_are_spelt_out_in_json(gtml):
+    result = gtml.json("solve", "--losses", RPS, "--title", "caf\udce9")
+    assert result["settings"]["title"] == "caf\\udce9"
+
+
 def test_a_bug_is_exit_70(gtml, monkeypatch):
     monkeypatch.setattr("gtml_cli.jobs.solve.run", lambda *_: 1 / 0)
     assert "bug in gtml" in gtml.json("solve", "--losses", RPS, code=70)["error"]["message"]

@@ -63,7 +63,9 @@ class Run(NamedTuple):
     @property
     def texts(self) -> dict[str, str]:
         return {
-            axis.key: value if isinstance(value, str) else json.dumps(typed(value))
+            axis.key: value
+            if isinstance(value, str)
+            else json.dumps(typed(value), ensure_ascii=False)
             for axis, value in zip(self.plan.axes, self.point, strict=True)
         }
 

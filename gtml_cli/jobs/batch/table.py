@@ -1,6 +1,5 @@
 """The summary table in full: a row a run, and a column for whatever any run has."""
 
-import json
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +32,7 @@ class Table:
     def add(self, row: Row) -> None:
         plan, summary = row.run.plan, row.summary
         sweep = {
-            key: json.dumps(value) if isinstance(value, list | dict) else value
+            key: row.run.texts[key] if isinstance(value, list | dict) else value
             for key, value in row.run.sweep.items()
         }
         source = plan.source.name.encode(errors="backslashreplace").decode()
