@@ -11,7 +11,7 @@ from benchmarks.measure import Entry
 from benchmarks.races import race
 
 # Looser than gtml's own tolerance, so that a conic solver can pass at its quickest settings.
-PEER_GAP, PEER_SPLIT = 1e-6, 1e-4
+PEER_GAP, PEER_SPLIT = 1e-5, 1e-4
 
 
 def bimatrix(n, draw, seed):
@@ -125,8 +125,12 @@ def equilibria(python, side=10, players=200, matches=10**6):
         label = f"all equilibria, {side} a side, game {draw + 1}"
         race(label, "equilibria.gtml_equilibria", gambit, n=side, draw=draw)
 
-    settings = {"Clarabel": {"solver": "CLARABEL"}}
-    settings |= {f"SCS {eps:g}": {"solver": "SCS", "eps": eps} for eps in (1e-5, 1e-6, 1e-7, 1e-9)}
+    settings = {
+        "Clarabel": {"solver": "CLARABEL"},
+        "Clarabel, QDLDL": {"solver": "CLARABEL", "direct_solve_method": "qdldl"},
+        "Clarabel, short steps": {"solver": "CLARABEL", "max_step_fraction": 0.9},
+    }
+    settings |= {f"SCS {eps:g}": {"solver": "SCS", "eps": eps} for eps in (1e-4, 1e-5, 1e-6)}
     solvers = [
         Entry(f"cvxpy, {name}", python, "equilibria.cvxpy_max_entropy", {"options": options})
         for name, options in settings.items()

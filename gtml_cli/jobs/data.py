@@ -13,7 +13,11 @@ from gtml_cli.specs.reading import ReadingSpec
 
 
 def load_columns(
-    spec: ReadingSpec, key: str = "data", also_named: Sequence[str] = (), values: Sequence[str] = ()
+    spec: ReadingSpec,
+    key: str = "data",
+    also_named: Sequence[str] = (),
+    values: Sequence[str] = (),
+    spelt: Sequence[str] = (),
 ) -> Columns:
     """`values` are cells that data holds, and a header would not."""
     given = getattr(spec, key)
@@ -23,6 +27,7 @@ def load_columns(
     options = spec.read_options._replace(
         names=(*mentioned, *set(also_named) - CONSTANTS.keys()),
         values=tuple(values),
+        spelt=tuple(spelt),
         as_text=getattr(spec, "index", None) or "",
     )
     if key != "data" and isinstance(spec, DataSpec):  # the sheet is the data's

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.tournament import tally
 from gtml_cli.errors import InputError, quoted, under
+from gtml_cli.inputs.tables.coded import Codes
 from gtml_cli.inputs.tables.columns import Columns
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.data import load_columns
@@ -29,7 +30,7 @@ class MatchLog(NamedTuple):
 class _Column(NamedTuple):
     name: str
     labels: list[str]
-    codes: Indices
+    codes: Codes
 
     def mapped(self, meanings: Sequence[int]) -> Indices:
         """Each row's meaning, from each label's."""
@@ -52,7 +53,8 @@ class _Column(NamedTuple):
 
 def load_log(spec: SolveSpec) -> MatchLog:
     winner = spec.winner or "winner"
-    columns = load_columns(spec, "matches", also_named=[*(spec.players or []), winner])
+    named = [*(spec.players or []), winner]
+    columns = load_columns(spec, "matches", named, spelt=named if spec.players else ["*"])
     with under("winner" if spec.winner else "matches"):
         winner = _winner_column(columns, winner)
     with under("players" if spec.players else "matches"):
@@ -60,7 +62,9 @@ def load_log(spec: SolveSpec) -> MatchLog:
 
     players = _players(columns, left, right)
     places = {player: place for place, player in enumerate(players)}
-    first, second = (side.mapped([places[x] for x in side.labels]) for side in (left, right))
+    first, second = (
+        side.mapped([places.get(x, _NOBODY) for x in side.labels]) for side in (left, right)
+    )
     if (is_alone := first == second).any():
         row = int(is_alone.argmax())
         raise columns.error(
@@ -72,9 +76,8 @@ def load_log(spec: SolveSpec) -> MatchLog:
 
 
 def _read(columns: Columns, name: str) -> _Column:
-    codes: dict[str, int] = {}
-    rows = [codes.setdefault(cell, len(codes)) for cell in columns.cells(name)]
-    return _Column(name, [" ".join(label.split()) for label in codes], np.array(rows))
+    labels, codes = columns.categories(name)
+    return _Column(name, [" ".join(label.split()) for label in labels], codes)
 
 
 def _winner_column(columns: Columns, name: str) -> str:
@@ -100,9 +103,10 @@ def _players(columns: Columns, *sides: _Column) -> list[str]:
         (row, place, player)
         for place, side in enumerate(sides)
         for row, player in zip(side.first_rows(), side.labels, strict=True)
+        if row < len(side.codes)  # a Parquet file can list labels that no row has
     )
     for row, place, player in entrances:
-        if player in ("", "?"):
+        if not player:
             problem = "a player's name is missing; fill it in, or remove the row"
             raise columns.error(problem, row, sides[place].name)
     players = list(dict.fromkeys(player for _, _, player in entrances))

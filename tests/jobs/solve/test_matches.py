@@ -2,7 +2,9 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from scipy.optimize import minimize
 
 from gtml_cli.jobs.solve import ranking
@@ -132,6 +134,13 @@ def test_a_long_log(gtml, write, name):
     assert (result["matches"], result["unmet_pairs"]) == (120_001, 19)
     assert list(result["ratings"])[::20] == [name.format(first[0] + 100), name.format(120)]
     assert result["row_strategy"][name.format(119)] > 0 == result["row_strategy"][name.format(117)]
+
+
+def test_a_category_that_no_row_has_is_no_player(gtml):
+    names = pa.array(["ghost", "a", "b"])
+    x, y = (pa.DictionaryArray.from_arrays(pa.array([n], pa.int32()), names) for n in (1, 2))
+    parquet.write_table(pa.table({"x": x, "y": y, "winner": y}), "log.parquet")
+    assert gtml.json("solve", "--matches", "log.parquet")["ranking"] == ["b", "a"]
 
 
 def payoffs_from_votes(file, players, unmet):
