@@ -6,6 +6,9 @@ import sys
 
 import numpy as np
 
+from benchmarks.batches import batches
+from benchmarks.boosting import accuracy, boost
+from benchmarks.equilibria import equilibria
 from benchmarks.evolving import replicate
 from benchmarks.games import FAMILIES
 from benchmarks.measure import Entry, best_process, fastest
@@ -108,7 +111,7 @@ def bayes(python):
     race("1e4 hypotheses, 1e4 observations", "learning.gtml_bayes", [peer], size=10_000)
 
 
-def whole_processes():
+def whole_processes(python):
     heading("whole process", "seconds", "peak MB")
     for text in [
         *(f"solve {file}" for file in ("1000.npy", "1000.csv", "4000.npy", "4000.csv")),
@@ -132,20 +135,35 @@ def whole_processes():
 
 
 RACES = {
-    part.__name__: part for part in (solve, rough, exact, mw, startup, predict, bayes, replicate)
+    part.__name__: part
+    for part in (
+        solve,
+        rough,
+        exact,
+        equilibria,
+        mw,
+        startup,
+        predict,
+        bayes,
+        replicate,
+        boost,
+        batches,
+    )
 }
 
+TABLES = {"processes": whole_processes, "accuracy": accuracy}
+
 if __name__ == "__main__":
+    names = [*RACES, *TABLES]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(RACES)}, processes")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(names)}")
     arguments = parser.parse_args()
-    parts = arguments.parts or [*RACES, "processes"]
-    if unknown := set(parts) - {*RACES, "processes"}:
+    parts = arguments.parts or names
+    if unknown := set(parts) - set(names):
         parser.error(f"unknown parts: {', '.join(unknown)}")
-    if races := [RACES[part] for part in parts if part in RACES]:
+    if any(part in RACES for part in parts):
         heading("work", "gtml s", "fastest peer", "peer s", "ratio", "peak MB, gtml / peer")
-        for run in races:
-            run(arguments.peers)
-    if "processes" in parts:
-        whole_processes()
+    for name, part in (RACES | TABLES).items():
+        if name in parts:
+            part(arguments.peers)

@@ -24,6 +24,14 @@ UNPACKED_BYTES = Limit(
 SPEC_BYTES = Limit(2**25, "bytes in a spec", "keep the data in a file of its own")
 MATRIX_CELLS = Limit(10**8, "cells in a matrix or table", "use a smaller one")
 EXACT_CELLS = Limit(10**6, "cells in a game to solve exactly", "leave out --exact")
+# The worst case is about the same for every shape with this many cells: a million vertices.
+EQUILIBRIUM_CELLS = Limit(
+    256, "cells in a general-sum game, such as 16 x 16 or 4 x 64", "leave some strategies out"
+)
+EQUILIBRIA = Limit(10**5, "extreme equilibria", "break some of the ties between payoffs")
+MAX_ENTROPY_SIDE = Limit(
+    5000, "players, or strategies a side, under max-entropy", "leave the weakest out"
+)
 GRID_POINTS = Limit(10**7, "points in a grid", "use fewer steps")
 GRID_PARAMETERS = Limit(24, "parameters in a grid", "fix some of them")
 ROUNDS = Limit(10**10, "rounds", "ask for fewer, or for a looser tolerance")
@@ -36,7 +44,12 @@ ANALYSED_FORMULAS = Limit(
     12, "fitness formulas whose rest points are listed", "leave out --analyse"
 )
 CORNERS = Limit(10**6, "possible corners of continua of rest points", "pass --no-analyse")
+BOOSTING_ROUNDS = Limit(10**6, "rounds of boosting", "ask for fewer, or for a larger edge")
+TREE_DEPTH = Limit(30, "levels in a tree", "lower depth")
+CLASSES = Limit(1000, "classes", "check that target names the column of labels")
 TRAJECTORY_CELLS = Limit(2 * 10**7, "numbers in the trajectory", "lower --points, or use --trace")
+BATCH_RUNS = Limit(10**6, "runs in a batch", "sweep fewer values")
+JOBS = Limit(1000, "jobs on one machine", "ask for fewer, or use --scheduler")
 YAML_DEPTH = Limit(30, "levels of nesting in a spec", "check its brackets and aliases")
 YAML_ALIASED = Limit(10**5, "values repeated through YAML aliases", "keep the data in a file")
 FORMULA_LENGTH = Limit(5000, "characters in a formula", "shorten it")

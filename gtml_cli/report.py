@@ -118,6 +118,7 @@ class Bars(NamedTuple):
     noun: str
     labels: Sequence[str]
     series: Mapping[str, Numbers]
+    y_label: str = "probability"
 
 
 class Lines(NamedTuple):

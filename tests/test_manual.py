@@ -6,7 +6,7 @@ from tests.manual import PAGES, refreshed
 
 
 def without_rounding_noise(text):
-    text = re.sub(r"(error|gap) (0|[\d.]+e-1\d) <=", r"\1 0 <=", text)
+    text = re.sub(r"(error|gap|shortfall|KL|points) (0|[\d.]+e-1\d) <=", r"\1 0 <=", text)
     return re.sub(r"\d+\.\d{10,}", lambda number: f"{float(number[0]):.8g}", text)
 
 

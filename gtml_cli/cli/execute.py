@@ -9,6 +9,7 @@ from gtml_cli.cli.flags import Request
 from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.inputs.source import Source
 from gtml_cli.outputs.files import write_stdout
+from gtml_cli.outputs.glyphs import printable
 from gtml_cli.outputs.json_text import json_line
 from gtml_cli.report import Report
 from gtml_cli.specs import SPECS
@@ -20,6 +21,8 @@ def execute(request: Request) -> int:
     model, file, assignments, flags, as_json = request
     assembly = Assembly(model)
     try:
+        if model.prints_rows:  # the user's own flags come later, and so prevail
+            assembly.add_assignment("points=all" if as_json else f"trace={STDOUT}")
         if file is not None:
             assembly.add_file(Source.named(file, Path()))
         assembly.add_changes(assignments, flags)
@@ -34,7 +37,7 @@ def execute(request: Request) -> int:
     if as_json:
         write_stdout(json_line(report.as_dict()).decode())
     elif spec.trace == STDOUT:
-        _name_failures(report)
+        _tell(report)
     else:
         from gtml_cli.outputs.terminal import render
 
@@ -50,8 +53,10 @@ def _check_command(spec: Spec) -> None:
         raise InputError(message, key=("command",))
 
 
-def _name_failures(report: Report) -> None:
-    """With the trace on stdout there is no report to say why the exit code is 1."""
+def _tell(report: Report) -> None:
+    """With the trace on stdout there is no report to hold the notes, or say what failed."""
+    for note in report.notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
     failed = [check.name for check in report.checks if not check.holds]
     failed += [formula for formula, holds in report.expectations if not holds]
     for name in failed:

@@ -1,5 +1,6 @@
 """Runs a loop a block of steps at a time: as it is for short work, and compiled for long."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -50,6 +51,9 @@ def in_blocks(
 
 def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
     """Makes each block while the caller uses the last: numba and numpy free the interpreter."""
+    if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a batch, whose other runs need the cores
+        yield from blocks
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as worker:

@@ -10,12 +10,31 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
 _unregistered: list[Callable[..., Any]] = []
+_bodies: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def compilable(function: Function) -> Function:
     """Mark a function as one that compiled loops may call. It is returned unchanged."""
     _unregistered.append(function)
     return function
+
+
+def compiled_as(body: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Give a numpy function the body that it has when compiled. It is returned unchanged."""
+
+    def note(function: Function) -> Function:
+        _bodies[function] = body
+        _unregistered.append(function)
+        return function
+
+    return note
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or what NUMBA_NUM_THREADS says."""
+    import numba
+
+    return int(numba.config.NUMBA_NUM_THREADS)
 
 
 @functools.cache
@@ -25,13 +44,16 @@ def _compile(loop: Callable[..., Any]) -> Any:
 
     _register_primitives()
     while _unregistered:
-        register_jitable(**_OPTIONS)(_unregistered.pop())
+        if (function := _unregistered.pop()) in _bodies:
+            _overload(function, _bodies[function], _OPTIONS)
+        else:
+            register_jitable(**_OPTIONS)(function)
 
     folder = _cache_folder()
     # numba reads its cache folder once, as it wraps the function.
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(loop)
+        return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(_bodies.get(loop, loop))
     finally:
         numba.config.CACHE_DIR = usual_folder
 
@@ -60,11 +82,15 @@ def _cache_folder() -> str | None:
 
 @functools.cache
 def _register_primitives() -> None:
-    from numba.extending import overload
-
     from gtml_cli.engines.simd import BODIES, KEEP_ORDER
 
     for primitive, body in BODIES.items():
-        options = {**_OPTIONS, "fastmath": {"contract"}} if body in KEEP_ORDER else _OPTIONS
-        chooser = functools.wraps(body)(lambda *_, body=body: body)
-        overload(primitive, jit_options=options)(chooser)
+        in_order = {**_OPTIONS, "fastmath": {"contract"}}
+        _overload(primitive, body, in_order if body in KEEP_ORDER else _OPTIONS)
+
+
+def _overload(function: Any, body: Callable[..., Any], options: dict[str, Any]) -> None:
+    from numba.extending import overload
+
+    chooser = functools.wraps(body)(lambda *_: body)
+    overload(function, jit_options=options, strict=False)(chooser)

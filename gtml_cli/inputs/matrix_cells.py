@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -16,19 +16,17 @@ from gtml_cli.inputs.parameters import Parameters
 def matrix_from_cells(
     cells: Sequence[Sequence[str]],
     key: str,
-    parameters: Mapping[str, str] | Parameters,
+    parameters: Parameters,
     minus_infinity: bool,
 ) -> Matrix:
-    """Several matrices may share one `Parameters`; the caller then asks it for its notes."""
     width = Counter(map(len, cells)).most_common(1)[0][0]
-    scope = parameters if isinstance(parameters, Parameters) else Parameters(parameters)
     entries = []
     for i, row in enumerate(cells):
         entries.append(
             [
                 -math.inf
                 if minus_infinity and is_minus_infinity(text)
-                else scope.value(text, (key, i, j))
+                else parameters.value(text, (key, i, j))
                 for j, text in enumerate(row)
             ]
         )
@@ -40,6 +38,4 @@ def matrix_from_cells(
     matrix = Matrix(np.array(entries, dtype=np.float64), None)
     if all(isinstance(entry, Fraction) for row in entries for entry in row):
         matrix.exact = lambda: [[Fraction(entry) for entry in row] for row in entries]
-    if scope is not parameters:
-        matrix.notes += scope.notes()
     return matrix

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -17,23 +16,9 @@ from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Source, decode
 from gtml_cli.inputs.tables import parse_table
 from gtml_cli.inputs.tables.as_matrix import as_matrix
-from gtml_cli.inputs.tables.table import Table
 
 # Matched against the first bytes without their zeros, so that any of the encodings will do.
 _NFG_START = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*NFG\s+\d")
-
-
-class _RememberingTable(Table):
-    """Works out the fraction of each distinct cell text once."""
-
-    def __init__(self, table: Table) -> None:
-        vars(self).update(vars(table))
-        self._fractions: dict[str, Fraction] = {}
-
-    def exact(self, cell: str, column: int, row: Callable[[], int]) -> Fraction:
-        if cell not in self._fractions:
-            self._fractions[cell] = super().exact(cell, column, row)
-        return self._fractions[cell]
 
 
 def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -> Matrix:
@@ -46,7 +31,7 @@ def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -
         if not as_payoffs:
             raise InputError("an .nfg file holds payoffs; give it as payoffs", source.name, 1)
         return payoff_matrix(parse_nfg(decode(content, source.name), source.name))
-    return as_matrix(_RememberingTable(parse_table(content, source.name, options)), options)
+    return as_matrix(parse_table(content, source.name, options), options)
 
 
 def _from_npy(content: bytes, name: str, minus_infinity: bool) -> Matrix:

@@ -10,9 +10,9 @@ class ReadOptions(NamedTuple):
     decimal: str | None = None
     sheet: str | None = None
     # The rest is what the command knows: names that only a header would hold, cells that only
-    # data would, a column whose spelling matters, and whether -inf is a number.
+    # data would, the columns whose spelling matters (names, globs or positions, with -1 the last),
+    # and whether -inf is a number.
     names: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
-    as_text: str = ""
     spelt: tuple[str, ...] = ()
     minus_infinity: bool = False

@@ -32,7 +32,7 @@ class Parameters:
     def notes(self) -> list[str]:
         """For when every formula has been read."""
         unused = (name for name in self.values if name not in self.used)
-        return [f"No cell uses the parameter {quoted(name)}." for name in unused]
+        return [f"Nothing uses the parameter {quoted(name)}." for name in unused]
 
     def _formula_value(self, text: str) -> Value:
         formula = Formula(text, exact=True)

@@ -8,9 +8,13 @@ from gtml_cli.engines.games.bounds import Bounds, Strategies, value_bounds
 from gtml_cli.errors import InputError, counted, under
 from gtml_cli.inputs.matrix import ExactEntries, Matrix, distinct_labels
 from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.parameters import Parameters
 from gtml_cli.inputs.source import Source, origin
 from gtml_cli.specs.game import GameSpec
+from gtml_cli.specs.reading import ReadingSpec
 from gtml_cli.specs.values import Cells
+
+_THEIRS = "column_payoffs"
 
 
 @dataclass
@@ -39,7 +43,7 @@ class Game:
 
 
 def load_game(spec: GameSpec) -> Game:
-    matrix = load_matrix(spec.matrix, spec.matrix_key, spec.read_options, spec.parameters)
+    matrix = load_entries(spec, spec.matrix_key)
     if is_general_sum(matrix):
         assert isinstance(spec.matrix, Source)
         message = "this game is not constant-sum; give one that is, or use gtml solve"
@@ -71,13 +75,42 @@ def is_general_sum(matrix: Matrix) -> bool:
     return any(total != first for total in sums)
 
 
+def load_entries(spec: ReadingSpec, key: str, shared: Parameters | None = None) -> Matrix:
+    """A game's matrix, which carries the column player's payoffs if the spec or file has them."""
+    parameters = shared or Parameters(getattr(spec, "parameters", None))
+    ours = load_matrix(getattr(spec, key), key, spec.read_options, parameters)
+    if (given := getattr(spec, _THEIRS, None)) is not None:
+        theirs = load_matrix(given, _THEIRS, spec.read_options, parameters)
+        if ours.column_payoffs and given != getattr(spec, key):
+            ours.notes.append(f"{_THEIRS} replaces the second player's payoffs in the .nfg file.")
+        _pair(ours, theirs.column_payoffs or theirs)
+    if shared is None:
+        ours.notes += parameters.notes()
+    return ours
+
+
+def _pair(ours: Matrix, theirs: Matrix) -> None:
+    if theirs.values.shape != ours.values.shape:
+        found, wanted = ("{:,} x {:,}".format(*each.values.shape) for each in (theirs, ours))
+        cure = "give it the same rows and columns"
+        raise InputError(f"{_THEIRS} is {found}, but payoffs is {wanted}; {cure}", key=(_THEIRS,))
+    for side in "rows", "columns":
+        own, other = getattr(ours, side), getattr(theirs, side)
+        if own and other and list(own) != list(other):
+            found = f"{_THEIRS} and payoffs label their {side} differently"
+            raise InputError(f"{found}; give both the same labels in one order", key=(_THEIRS,))
+        setattr(ours, side, own or other)
+    ours.column_payoffs = theirs
+    ours.notes += [note for note in theirs.notes if note not in ours.notes]
+
+
 def load_matrix(
-    given: Source | Cells, key: str, options: ReadOptions, parameters: dict[str, str] | None = None
+    given: Source | Cells, key: str, options: ReadOptions, parameters: Parameters | None = None
 ) -> Matrix:
     if not isinstance(given, Source):
         from gtml_cli.inputs.matrix_cells import matrix_from_cells
 
-        return matrix_from_cells(given, key, parameters or {}, options.minus_infinity)
+        return matrix_from_cells(given, key, parameters or Parameters({}), options.minus_infinity)
     from gtml_cli.inputs.matrix_files import read_matrix
 
     with under(key):
@@ -89,7 +122,8 @@ def labels_for(
 ) -> list[str]:
     if given is not None and len(given) != count:
         found = f"{key} has {counted(len(given), 'name')}"
-        raise InputError(f"{found}, but the matrix has {count} {key}; give one each", key=(key,))
+        wanted = counted(count, key.removeprefix("column_").removesuffix("s"))
+        raise InputError(f"{found}, but the matrix has {wanted}; give one each", key=(key,))
     if given and read and set(given) == set(read) and given != list(read):
         raise InputError(f"the file has these {key} in another order; leave {key} out", key=(key,))
     return given or distinct_labels(read, count)

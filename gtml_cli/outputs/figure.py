@@ -105,8 +105,9 @@ def _bars(axes: Axes, panel: Bars) -> None:
     which = (
         "" if len(shown) == len(panel.labels) else f" (top {len(shown)} of {len(panel.labels):,})"
     )
-    axes.set(xlabel=_short(panel.noun, 40) + which, ylabel="probability")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+    axes.set(xlabel=_short(panel.noun, 40) + which, ylabel=panel.y_label)
+    if len(panel.series) > 1:
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
 
 
 def _heat_map(figure: Figure, place: Any, panel: HeatMap) -> None:

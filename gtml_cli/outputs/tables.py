@@ -126,7 +126,10 @@ def _heaviest_columns(shares: Labelled, room: int, glyphs: Glyphs) -> list[Colum
 
 
 def listing_columns(listing: Listing, room: int, glyphs: Glyphs) -> list[Column]:
-    columns = [Column(name, _cells(values, 6, glyphs)) for name, values in listing.columns.items()]
+    columns = [
+        Column(printable(name), _cells(values, 6, glyphs))
+        for name, values in listing.columns.items()
+    ]
     longest = max(room - width_of(columns) - _GAP, _LONGEST_HEADING)
     noun, *labels = (
         _shortened(label, longest, glyphs) for label in (listing.noun, *listing.labels)

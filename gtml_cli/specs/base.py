@@ -31,6 +31,8 @@ class Spec(BaseModel):
     arguments: ClassVar[tuple[str, ...]] = ()
     # The key of a file that a run reads and then replaces.
     rewrites: ClassVar[str | None] = None
+    # Whether its answer is all of its rows, which then go to stdout in place of a report.
+    prints_rows: ClassVar[bool] = False
 
     command: Annotated[str | None, Kind(keyword, {"type": "string"}, None)] = key(
         "The command that the spec is meant for."

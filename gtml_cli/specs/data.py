@@ -17,7 +17,7 @@ InlineTable = dict[str, list[str]]
 LIST_COLUMN = "x"
 
 
-def _table(value: Any, folder: Path) -> Source | InlineTable:
+def table(value: Any, folder: Path) -> Source | InlineTable:
     if isinstance(value, str):
         source = Source.named(value, folder)
         last = value.rpartition(",")[2]
@@ -48,7 +48,7 @@ def _cell(value: Any) -> str:
 
 TableValue = Annotated[
     Source | InlineTable | None,
-    Kind(_table, {"type": ["string", "array", "object"]}, "FILE", nested=True, is_path=True),
+    Kind(table, {"type": ["string", "array", "object"]}, "FILE", nested=True, is_path=True),
 ]
 
 

@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError
-from gtml_cli.inputs.numbers import exact_number, is_number
+from gtml_cli.inputs.numbers import is_number
 from gtml_cli.inputs.source import Source
 from gtml_cli.specs import values
 from gtml_cli.specs.base import key
+from gtml_cli.specs.ranges import exact
 from gtml_cli.specs.reading import ReadingSpec
 from gtml_cli.specs.values import (
     COUNT,
@@ -26,7 +27,7 @@ ANALYSED_UNASKED = 8
 DEFAULT_DURATION = 100
 _LANDSCAPES = ("payoffs", "fitness", "environment")
 _CHANCE = number(lambda x: 0 <= x <= 1, "between 0 and 1")
-_EXACT = Kind(lambda value: exact_number(values.text(value)), values.NUMBER_SCHEMA, "X")
+_EXACT = Kind(exact, values.NUMBER_SCHEMA, "X")
 
 
 def _fitness(value: Any) -> dict[str, str] | list[str]:

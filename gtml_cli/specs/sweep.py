@@ -5,14 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from gtml_cli import limits
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.numbers import exact_number
-from gtml_cli.limits import Limit
 from gtml_cli.specs import values
 from gtml_cli.specs.ranges import Range, parse_range
 from gtml_cli.specs.values import Kind
 
-BATCH_RUNS = Limit(10**6, "runs in a batch", "sweep fewer values")
 _WORDS = {"true": True, "false": False}
 # With a zero before it, as in 010, a number is more likely a label.
 _NUMBER = re.compile(r"(?!0\d)[+-]?[\d.]+([eE][+-]?\d+|/\d+|%)?")
@@ -44,7 +43,7 @@ class _Points(Sequence[str]):
 
 def swept_values(value: Any) -> Sequence[Any]:
     if isinstance(value, dict):
-        return _Points(parse_range(value, BATCH_RUNS))
+        return _Points(parse_range(value, limits.BATCH_RUNS))
     listed = values.items(value, lambda item: item)
     if not listed or "" in listed:
         raise InputError("a value to sweep is missing; give a list, or {from, to, steps}")

@@ -29,14 +29,14 @@ def bulk_columns(
     decimal: str | None,
     layout: Layout,
     sample: list[list[str]],
-    as_text: tuple[str, ...],
+    spelt: tuple[str, ...],
 ) -> list[Column] | None:
     """The columns, or None for anything out of the ordinary, which `csv` then reads or refuses."""
     from pyarrow import csv
 
     if decimal is None and delimiter == ";" and b"." in content:
         return None
-    is_text = _text_places(layout, sample[: max(3, _SAMPLE_CELLS // layout.width)], as_text)
+    is_text = _text_places(layout, sample[: max(3, _SAMPLE_CELLS // layout.width)], spelt)
     types = {str(place): _LABELS if text else pa.float64() for place, text in enumerate(is_text)}
     reading = csv.ReadOptions(
         column_names=list(types),
@@ -68,8 +68,8 @@ def bulk_columns(
     return columns if _is_ordinary(columns) else None
 
 
-def _text_places(layout: Layout, sample: list[list[str]], as_text: tuple[str, ...]) -> list[bool]:
-    patterns = set(map(name_key, as_text))
+def _text_places(layout: Layout, sample: list[list[str]], spelt: tuple[str, ...]) -> list[bool]:
+    patterns = set(map(name_key, spelt))
 
     def is_asked(place: int, name: str) -> bool:
         spellings = {name_key(name), str(place + 1), str(place - layout.width)}

@@ -13,7 +13,7 @@ from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_missing, is_word
-from gtml_cli.inputs.tables.coded import Coded, Codes
+from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.layout import TOTAL_NAME, name_key
 from gtml_cli.inputs.tables.table import Table
 
@@ -69,6 +69,14 @@ class Columns(Mapping[str, Values]):
         if name not in self._typed:
             self._typed[name] = self._values(self._places[name])
         return self._typed[name]
+
+    def read_as(self, names: Sequence[str], texts: Sequence[str]) -> None:
+        """Settles the types of `names`: those among `texts` are text, and the rest numbers."""
+        for name in map(self.name_of, texts):
+            self._typed[name] = self.text(name)
+        for name in (name for name in names if name not in texts):
+            if is_text(self[name]):
+                self.table.numbers(self._places[self.name_of(name)])  # names the first word
 
     def name_of(self, name: str) -> str:
         """As the header spells it."""
@@ -131,7 +139,3 @@ class Columns(Mapping[str, Values]):
         """The same, by distinct label."""
         cells = Coded.of(self.cells(name))
         return Coded(["" if label == "?" else label for label in cells.labels], cells.codes)
-
-    def categories(self, name: str) -> tuple[list[str], Codes]:
-        coded = self.coded(name)
-        return coded.labels, coded.codes

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError
-from gtml_cli.inputs.numbers import decimal_mark, is_number
+from gtml_cli.inputs.numbers import decimal_mark, is_number, is_word
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import encoding_of
-from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout
+from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout, name_key
 from gtml_cli.inputs.tables.table import Table, text_columns
 
 SPACES = " "
@@ -27,7 +27,7 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
     def lines() -> Iterable[str]:
         return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
 
-    delimiter = options.delimiter or _find_delimiter(lines(), options.decimal)
+    delimiter = options.delimiter or _find_delimiter(lines(), options.decimal, options.names)
     records = functools.partial(_records, delimiter=delimiter, name=name)
     head = list(itertools.islice(records(lines()), HEAD_ROWS))
     layout = find_layout(head, name, options, spaced=delimiter == SPACES)
@@ -40,9 +40,7 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
             limits.MATRIX_CELLS.enforce((content.count(b"\n") - HEAD_ROWS) * layout.width, name)
         sample = [record.cells for record in layout.body(head)]
         decimal = decimal or decimal_mark(itertools.chain.from_iterable(sample))[0]
-        columns = bulk_columns(
-            content, encoding, delimiter, decimal, layout, sample, (options.as_text, *options.spelt)
-        )
+        columns = bulk_columns(content, encoding, delimiter, decimal, layout, sample, options.spelt)
     return Table(
         name,
         layout.header,
@@ -69,17 +67,21 @@ def _records(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record
         raise InputError(message, name, line) from None
 
 
-def _find_delimiter(lines: Iterable[str], decimal: str | None) -> str:
+def _find_delimiter(lines: Iterable[str], decimal: str | None, names: Iterable[str]) -> str:
     """The mark that splits the first rows most evenly; a comma if nothing splits them."""
     kept = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
-    sample = [line[:_SAMPLE_CHARACTERS] for line in itertools.islice(kept, HEAD_ROWS)]
+    head = [line[:_SAMPLE_CHARACTERS] for line in itertools.islice(kept, HEAD_ROWS)]
     # Titles are at the top, so the lower rows decide.
-    sample = sample[len(sample) // 3 :]
+    sample = head[len(head) // 3 :]
     marks = ["\t", ";", ",", "|"]
     if decimal == "," and not any('"' in line for line in sample):
         marks.remove(",")
     splits = {mark: [_split(line, mark) for line in sample] for mark in [*marks, SPACES]}
     best = max(marks, key=lambda mark: _evenness(splits[mark]))
+    # Labels such as "GPT 4" look like columns split by spaces, but an expected name settles it.
+    cells = {name_key(cell) for line in head if best in line for cell in _split(line, best)}
+    if _evenness(splits[best]) and cells & {name_key(name) for name in names if is_word(name)}:
+        return best
     if _numeric_rows(splits[SPACES], best) > _numeric_rows(splits[best], ""):
         return SPACES
     return best if _evenness(splits[best]) else "," if "," in marks else ";"

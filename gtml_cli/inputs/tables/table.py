@@ -37,6 +37,7 @@ class Table:
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
     key: str = ""
+    _fractions: dict[str, Fraction] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.columns or self.height == 0:
@@ -75,11 +76,13 @@ class Table:
         return np.array([*parsed.values()])[cells.codes]
 
     def exact(self, cell: str, column: int, row: Callable[[], int]) -> Fraction:
-        decimal = self._decimal
-        try:
-            return exact_number(cell, decimal)
-        except InputError as error:
-            raise self.error(error.message, row(), column) from None
+        if cell not in self._fractions:
+            decimal = self._decimal
+            try:
+                self._fractions[cell] = exact_number(cell, decimal)
+            except InputError as error:
+                raise self.error(error.message, row(), column) from None
+        return self._fractions[cell]
 
     def record(self, row: int) -> Record:
         return next(itertools.islice(self.records(), row, None))

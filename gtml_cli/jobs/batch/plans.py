@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted
 from gtml_cli.inputs.documents import Document
 from gtml_cli.inputs.source import Source
 from gtml_cli.specs import SPECS
 from gtml_cli.specs.assembly import SPEC_SUFFIXES, spec_documents
 from gtml_cli.specs.axes import Axis, SweptAssembly
-from gtml_cli.specs.sweep import BATCH_RUNS, typed
+from gtml_cli.specs.sweep import typed
 from gtml_cli.specs.values import keyword
 
 
@@ -88,7 +89,7 @@ class Run(NamedTuple):
 
 
 def read_plans(names: Sequence[str], changes: Changes, out: Path | None) -> list[Plan]:
-    BATCH_RUNS.enforce(math.prod(len(axis.values) for axis in changes.axes))
+    limits.BATCH_RUNS.enforce(math.prod(len(axis.values) for axis in changes.axes))
     plans = []
     for name in names:
         given = Source.named(name, Path())
@@ -99,7 +100,7 @@ def read_plans(names: Sequence[str], changes: Changes, out: Path | None) -> list
             plans.append(Plan(given, InputError(problem, given.name)))
         for source in sources:
             plans += _plans_of(source, changes)
-    BATCH_RUNS.enforce(sum(plan.size for plan in plans))
+    limits.BATCH_RUNS.enforce(sum(plan.size for plan in plans))
     return plans
 
 
@@ -154,7 +155,7 @@ def _plan(source: Source, document: Document, changes: Changes) -> Plan:
         assembly.add_document(source, document)
         assembly.add_changes(changes.assignments, changes.flags)
         plan = Plan(source, assembly, assembly.take_axes(changes.axes))
-        BATCH_RUNS.enforce(plan.size, key=("sweep",))
+        limits.BATCH_RUNS.enforce(plan.size, key=("sweep",))
         assembly.check_names(plan.axes)
     except InputError as error:
         raise assembly.locate(error) from None

@@ -14,10 +14,9 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol
 
+from gtml_cli import limits
 from gtml_cli.errors import InputError
-from gtml_cli.limits import Limit
 
-JOBS = Limit(1000, "jobs on one machine", "ask for fewer, or use --scheduler")
 # Sums depend on how they are split among threads, so a run has one, however many jobs there are.
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
@@ -53,8 +52,8 @@ class Processes:
         if count is None:
             from joblib import cpu_count
 
-            count = min(cpu_count(), JOBS.most)
-        JOBS.enforce(count)
+            count = min(cpu_count(), limits.JOBS.most)
+        limits.JOBS.enforce(count)
         self._count = min(count, runs)
         self._executor: Any = None
 

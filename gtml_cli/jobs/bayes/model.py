@@ -22,11 +22,10 @@ from gtml_cli.jobs.bayes.likelihoods import (
 from gtml_cli.jobs.bayes.problem import (
     Problem,
     complete_rows,
-    observed_column,
     simulated_error,
     true_hypothesis,
 )
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import load_columns, target_column
 from gtml_cli.specs.bayes import BayesSpec
 from gtml_cli.specs.data import LIST_COLUMN
 
@@ -80,7 +79,9 @@ def _observed(
     if aliases := [
         name for name in likelihood.names & {LIST_COLUMN, OBSERVED} if name not in scope
     ]:
-        scope = scope.new_child(dict.fromkeys(aliases, columns[observed_column(spec, columns)]))
+        scope = scope.new_child(
+            dict.fromkeys(aliases, columns[target_column(spec, columns, columns.names)])
+        )
     elif spec.target is not None and name_key(spec.target) not in map(name_key, likelihood.names):
         raise InputError(f"the {spec.way} does not use the target; remove it", key=("target",))
     with under(spec.way):

@@ -7,7 +7,7 @@ import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.errors import InputError, counted, quoted, under
-from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
+from gtml_cli.inputs.tables.columns import Values, gaps_in
 from gtml_cli.jobs.distributions import Outcomes
 from gtml_cli.specs.bayes import BayesSpec
 
@@ -34,16 +34,6 @@ def prior_and_truth(
     with under("truth"):
         truth = None if spec.truth is None else hypotheses.distribution(spec.truth, "the truth")
     return prior, truth
-
-
-def observed_column(spec: BayesSpec, columns: Columns) -> str:
-    if spec.target is not None:
-        with under("target"):
-            return columns.name_of(spec.target)
-    if len(columns) > 1:
-        listed = ", ".join(map(quoted, columns.names[:12]))
-        raise InputError(f"the data has the columns {listed}; name one as target", key=("data",))
-    return columns.names[0]
 
 
 def complete_rows(used: list[Values], height: int, notes: list[str]) -> Indices:

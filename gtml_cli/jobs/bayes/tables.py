@@ -11,12 +11,11 @@ from gtml_cli.inputs.tables.columns import as_labels, number_label
 from gtml_cli.jobs.bayes.problem import (
     Problem,
     complete_rows,
-    observed_column,
     prior_and_truth,
     simulated_error,
     true_hypothesis,
 )
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import load_columns, target_column
 from gtml_cli.jobs.distributions import Outcomes
 from gtml_cli.jobs.games import labels_for, load_matrix
 from gtml_cli.specs.bayes import BayesSpec
@@ -43,7 +42,7 @@ def outcome_tables(spec: BayesSpec) -> Problem:
         error, where = simulated_error, ", simulated"
     else:
         columns = load_columns(spec, values=outcomes)
-        name, where = observed_column(spec, columns), origin(spec.data)
+        name, where = target_column(spec, columns, columns.names), origin(spec.data)
         notes += columns.table.notes
         rows = complete_rows([columns[name]], columns.table.height, notes)
         known = outcomes if is_text(columns[name]) else map(_as_number_label, outcomes)

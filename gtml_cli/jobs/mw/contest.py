@@ -15,7 +15,7 @@ from gtml_cli.errors import InputError, counted, under
 from gtml_cli.inputs.source import origin
 from gtml_cli.jobs.checks import first_best
 from gtml_cli.jobs.distributions import Outcomes
-from gtml_cli.jobs.games import Game, labels_for, load_game, load_matrix
+from gtml_cli.jobs.games import Game, labels_for, load_entries, load_game
 from gtml_cli.jobs.optimum import Optimum, find_optimum
 from gtml_cli.specs.mw import DEFAULT_ROUNDS, OPPONENTS, Moves, MwSpec
 
@@ -65,7 +65,7 @@ def game_contest(spec: MwSpec) -> Contest:
 
 
 def stream_contest(spec: MwSpec) -> Contest:
-    matrix = load_matrix(spec.matrix, "stream", spec.read_options, spec.parameters)
+    matrix = load_entries(spec, "stream")
     length, width = matrix.values.shape
     rounds = spec.rounds or length
     if rounds > length:

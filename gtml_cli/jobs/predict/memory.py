@@ -13,13 +13,14 @@ from gtml_cli.engines.forecasting.scores import Totals
 from gtml_cli.engines.weights import Weights, from_masses
 from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.functions import is_text
+from gtml_cli.inputs.source import Source
 from gtml_cli.inputs.tables.columns import Columns, Values
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.predict.index import index_keys
 from gtml_cli.jobs.predict.pending import pending_rows, with_late_outcomes, with_pending
 from gtml_cli.jobs.predict.series import Series
 from gtml_cli.jobs.predict.setup import Setup, are_labels
-from gtml_cli.jobs.predict.stored import Stored, damaged, read_stored, stored_bytes
+from gtml_cli.jobs.predict.stored import STATE, Stored
 from gtml_cli.specs.predict import PredictSpec
 
 _TAKEN_OVER = ("loss", "rule", "gradient", "quantile", "beta", "eta", "alpha", "seed")
@@ -28,7 +29,7 @@ _TAKEN_OVER = ("loss", "rule", "gradient", "quantile", "beta", "eta", "alpha", "
 class Memory:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.stored = read_stored(path)
+        self.stored = STATE.read(Source(str(path), path)) if path.exists() else None
         self.has_grown = bool(self.stored and self.stored.has_grown)
 
     @property
@@ -45,7 +46,7 @@ class Memory:
             return spec
         kept, stated = self.stored.settings, _settings(spec)
         if not stated.keys() <= kept.keys():
-            raise damaged(self._path)
+            raise STATE.damaged(str(self._path))
         for name in sorted(spec.model_fields_set & stated.keys() | {"hypotheses"}):
             if not _agree(name, stated, kept):
                 found = f"{name} is {stated[name]} here, but {self._path} has {kept[name]}"
@@ -110,7 +111,7 @@ class Memory:
             state = type(state)(**_like(state._asdict(), stored.rule))
             totals = Totals(**_like(vars(Totals.zero(len(stored.experts))), stored.totals))
         except (KeyError, ValueError, TypeError):
-            raise damaged(self._path) from None
+            raise STATE.damaged(str(self._path)) from None
         return admit(learner, state, totals, added) if added else (state, totals)
 
     def saved(self, setup: Setup, learned: int, state: Any, totals: Totals) -> bytes:
@@ -123,7 +124,7 @@ class Memory:
         last_key = (
             float(self._keys[learned - 1]) if learned else stored.last_key if stored else None
         )
-        return stored_bytes(
+        return STATE.as_bytes(
             Stored(
                 settings=settings,
                 experts=setup.names,

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gtml_cli.errors import InputError, counted, quoted, under
+from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.dates import is_date
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.numbers import is_number
 from gtml_cli.inputs.tables.columns import Columns, Values
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import load_columns, target_column
 from gtml_cli.jobs.predict.index import index_keys
 from gtml_cli.specs.predict import PredictSpec
 
@@ -25,13 +25,13 @@ class Target:
 
 def find_target(spec: PredictSpec, data: Columns, index: str | None, notes: list[str]) -> Target:
     if spec.outcomes is None:
-        return Target(data, _target_name(spec, data, []))
+        return Target(data, target_column(spec, data, []))
     second = load_columns(spec, "outcomes")
     notes += second.table.notes
     their_index = _index_in(second, spec, data, index, notes) if index else None
     header = second.table.header
     unnamed = second.names[0] if header and not header[0] else None
-    name = _target_name(spec, second, [n for n in second if n not in (their_index, unnamed)])
+    name = target_column(spec, second, [n for n in second if n not in (their_index, unnamed)])
     if index and their_index:
         return Target(
             second, name, their_index, _joined(spec, data, index, second, their_index, notes)
@@ -54,7 +54,7 @@ def _index_in(
         return None
     if index in second:
         return second.name_of(index)
-    target = _target_name(spec, second, second.names[-1:])
+    target = target_column(spec, second, second.names[-1:])
     ours = set(data.cells(index))
     for name in second:
         if name != target and (ours <= (theirs := set(second.cells(name))) or theirs <= ours):
@@ -62,18 +62,6 @@ def _index_in(
             return name
     notes.append(f"The outcomes have no column {quoted(index)}, so they were matched by position.")
     return None
-
-
-def _target_name(spec: PredictSpec, columns: Columns, candidates: list[str]) -> str:
-    if spec.target is not None:
-        with under("target"):
-            return columns.name_of(spec.target)
-    if len(candidates) != 1:
-        listed = ", ".join(map(quoted, columns.names[:12]))
-        raise InputError(
-            f"name the column of outcomes as target; there are {listed}", key=("target",)
-        )
-    return candidates[0]
 
 
 def _by_position(data: Columns, second: Columns) -> Sequence[int]:

@@ -1,21 +1,20 @@
 """The experts' forecasts and the outcomes, row by row, as a spec's tables give them."""
 
 import fnmatch
-from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gtml_cli.errors import InputError, counted, quoted, under
+from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.dates import is_date
-from gtml_cli.inputs.formulas import Formula
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.source import origin
 from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.hypotheses import answers, parse_hypotheses
 from gtml_cli.jobs.predict.outcomes import at_rows, find_target
 from gtml_cli.specs.predict import PredictSpec
 
@@ -39,10 +38,7 @@ def load_series(
     spec: PredictSpec, known_experts: Sequence[str] = (), known_as_text: bool = False
 ) -> tuple[Series, Columns]:
     """A state knows experts, whose columns may be absent, and may know that labels are text."""
-    formulas = {}
-    for name, text in (spec.hypotheses or {}).items():
-        with under("hypotheses", name):
-            formulas[name] = Formula(text)
+    formulas = parse_hypotheses(spec.hypotheses)
     columns = load_columns(spec, also_named=[n for f in formulas.values() for n in f.names])
     notes = list(columns.table.notes)
     with under("index"):
@@ -59,7 +55,7 @@ def load_series(
         [*((columns, name) for name in names), (target.columns, target.name)], known_as_text
     )
     outcomes = at_rows(listed, target.rows)
-    experts = dict(zip(names, forecasts, strict=True)) or _hypotheses(formulas, columns, targets)
+    experts = dict(zip(names, forecasts, strict=True)) or answers(formulas, columns, targets)
     if spec.experts is None:
         known = set(map(name_key, known_experts))
         _refuse_non_experts(
@@ -148,29 +144,3 @@ def _is_counter(values: Values, known: Values) -> bool:
     in_range = (values >= known.min()) & (values <= known.max())
     counts_rows = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
     return not in_range.any() or (counts_rows and in_range.sum() <= 2)
-
-
-def _hypotheses(
-    formulas: dict[str, Formula], columns: Columns, targets: list[str]
-) -> dict[str, Values]:
-    experts: dict[str, Values] = {}
-    scope = ChainMap[str, Values](experts, columns)  # type: ignore[arg-type]
-    for name, formula in formulas.items():
-        with under("hypotheses", name):
-            for used in formula.names - experts.keys():
-                if used in columns and columns.name_of(used) in targets:
-                    raise InputError(f"{name} looks at the target {quoted(used)}; leave that out")
-            values = np.broadcast_to(formula.column(scope), columns.table.height)
-        if not is_text(values):
-            # A gap in its input puts a hypothesis to sleep; any other non-number is a slip.
-            undefined = ~np.isfinite(values)
-            for used in filter(scope.__contains__, formula.names):
-                undefined &= ~(gaps_in(scope[used]) & np.isnan(values))
-            if undefined.any():
-                rows = counted(int(undefined.sum()), "row")
-                problem = (
-                    f"{quoted(name)} has no finite value here ({rows} in all); guard it with if"
-                )
-                raise columns.error(problem, int(undefined.argmax()))
-        experts[name] = values
-    return experts

@@ -13,11 +13,11 @@ from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.evolution.landscape import Landscape, even_mutation, joined_payoffs
 from gtml_cli.errors import InputError, counted, quoted, under
-from gtml_cli.inputs.matrix import Matrix, distinct_labels
+from gtml_cli.inputs.matrix import Matrix
 from gtml_cli.inputs.parameters import Parameters
 from gtml_cli.inputs.source import Source, origin
 from gtml_cli.jobs.distributions import Outcomes
-from gtml_cli.jobs.games import load_matrix
+from gtml_cli.jobs.games import labels_for, load_entries
 from gtml_cli.jobs.replicate.fitness import fitness_function
 from gtml_cli.report import Labelled, number_text
 from gtml_cli.specs.replicate import ReplicateSpec
@@ -69,11 +69,11 @@ def load_world(spec: ReplicateSpec) -> World:
             landscape, [labels], f"fitness formulas for {counted(len(labels), 'type')}", []
         )
     elif spec.environment is not None:
-        table = _matrix(spec, parameters, "environment")
+        table = load_entries(spec, "environment", parameters)
         height, width = table.values.shape
         landscape = Landscape((width,), environment=table.values + float(spec.background))
         subject = f"an environment of {height:,} x {width:,} fitnesses{origin(spec.environment)}"
-        labels = _labels(spec, "types", table.columns, width)
+        labels = labels_for("types", spec.types, table.columns, width)
         world = World(landscape, [labels], subject, table.notes, table=table)
     else:
         world = _game(spec, parameters)
@@ -89,12 +89,8 @@ def load_world(spec: ReplicateSpec) -> World:
 
 
 def _game(spec: ReplicateSpec, parameters: Parameters) -> World:
-    matrix = _matrix(spec, parameters, "payoffs")
-    theirs = (
-        matrix.column_payoffs
-        if spec.column_payoffs is None
-        else _matrix(spec, parameters, "column_payoffs")
-    )
+    matrix = load_entries(spec, "payoffs", parameters)
+    theirs = matrix.column_payoffs
     height, width = matrix.values.shape
     subject = f"{height:,} x {width:,} payoffs"
     if theirs is None:
@@ -103,19 +99,16 @@ def _game(spec: ReplicateSpec, parameters: Parameters) -> World:
             found = f"payoffs is {height:,} x {width:,}, but each type needs a row and a column"
             raise InputError(f"{found}; {cure}", key=("payoffs",))
         _refuse_reordered(matrix.rows, matrix.columns, "payoffs", "columns", "its rows")
-        matrices, labels = [matrix], [_labels(spec, "types", matrix.rows or matrix.columns, height)]
+        matrices, labels = (
+            [matrix],
+            [labels_for("types", spec.types, matrix.rows or matrix.columns, height)],
+        )
     else:
-        if theirs.values.shape != (height, width):
-            found = "column_payoffs is {:,} x {:,}".format(*theirs.values.shape)
-            message = f"{found}, but payoffs is {height:,} x {width:,}; give both the same shape"
-            raise InputError(message, key=("column_payoffs",))
         limits.MATRIX_CELLS.enforce((height + width) ** 2, key=("payoffs",))
-        _refuse_reordered(matrix.rows, theirs.rows, "column_payoffs", "rows", "payoffs")
-        _refuse_reordered(matrix.columns, theirs.columns, "column_payoffs", "columns", "payoffs")
         matrices, subject = [matrix, theirs], f"two populations, {subject}"
         labels = [
-            _labels(spec, "types", matrix.rows, height),
-            _labels(spec, "column_types", matrix.columns, width),
+            labels_for("types", spec.types, matrix.rows, height),
+            labels_for("column_types", spec.column_types, matrix.columns, width),
         ]
 
     def joined(entries: list[Any]) -> Any:
@@ -129,29 +122,15 @@ def _game(spec: ReplicateSpec, parameters: Parameters) -> World:
         return joined([np.array(table, dtype=object) + spec.background for table in tables])
 
     payoffs = joined([each.values + float(spec.background) for each in matrices])
-    notes = [note for each in matrices for note in each.notes]
     return World(
         Landscape(tuple(map(len, labels)), payoffs=payoffs),
         labels,
         subject + origin(spec.payoffs),
-        notes,
+        matrix.notes,
         matrix.title,
         fractions,
         all(each.exact for each in matrices),
     )
-
-
-def _matrix(spec: ReplicateSpec, parameters: Parameters, key: str) -> Matrix:
-    return load_matrix(getattr(spec, key), key, spec.read_options, parameters)  # type: ignore[arg-type]
-
-
-def _labels(spec: ReplicateSpec, key: str, read: Any, count: int) -> list[str]:
-    given: list[str] | None = getattr(spec, key)
-    if given is not None and len(given) != count:
-        found = f"{key} has {counted(len(given), 'name')} for {counted(count, 'type')}"
-        raise InputError(f"{found}; give one each", key=(key,))
-    _refuse_reordered(read, given, key, "names", "the file")
-    return given or distinct_labels(read, count)
 
 
 def _refuse_reordered(usual: Any, given: Any, key: str, what: str, other: str) -> None:
@@ -167,7 +146,7 @@ def _mutation(spec: ReplicateSpec, parameters: Parameters, world: World) -> Floa
         return even_mutation(sizes, spec.mutation)
     if len(sizes) > 1:
         raise InputError("with two populations, give mutation as one chance", key=("mutation",))
-    matrix = _matrix(spec, parameters, "mutation")
+    matrix = load_entries(spec, "mutation", parameters)
     if matrix.values.shape != (sizes[0], sizes[0]):
         found = "mutation is {:,} x {:,}".format(*matrix.values.shape)
         message = f"{found} for {counted(sizes[0], 'type')}; give each a row and a column"

@@ -1,6 +1,6 @@
 """`gtml solve`: a zero-sum game's optimum, a general-sum game's equilibria, or a ranking."""
 
-from gtml_cli.jobs.games import is_general_sum, load_matrix, zero_sum_game
+from gtml_cli.jobs.games import is_general_sum, load_entries, zero_sum_game
 from gtml_cli.jobs.solve.zero_sum import by_learning, by_programming
 from gtml_cli.report import OnBlock, Report
 from gtml_cli.specs.solve import SolveSpec
@@ -11,7 +11,7 @@ def run(spec: SolveSpec, on_block: OnBlock) -> Report:
         from gtml_cli.jobs.solve.ranking import rank_players
 
         return rank_players(spec)
-    matrix = load_matrix(spec.matrix, spec.matrix_key, spec.read_options, spec.parameters)
+    matrix = load_entries(spec, spec.matrix_key)
     if spec.column_payoffs is not None or is_general_sum(matrix):
         from gtml_cli.jobs.solve.general_sum import list_equilibria
 

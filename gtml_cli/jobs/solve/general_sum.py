@@ -6,25 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from gtml_cli import limits
 from gtml_cli.engines.games.equilibria import Equilibrium, extreme_equilibria
 from gtml_cli.engines.games.exact import fraction_text
 from gtml_cli.engines.games.responses import Player, Standing, shapley_index
-from gtml_cli.errors import InputError
 from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.source import origin
 from gtml_cli.jobs.checks import SimplexCheck
-from gtml_cli.jobs.games import labels_for, load_matrix
+from gtml_cli.jobs.games import labels_for
 from gtml_cli.jobs.optimum import irrational_note
 from gtml_cli.jobs.solve import general_sum_view as view
-from gtml_cli.limits import Limit
 from gtml_cli.report import Check, OnBlock, Report, Steps
 from gtml_cli.specs.solve import GENERAL_SUM_UNUSED, SolveSpec
 
-# The worst case is about the same for every shape with this many cells: a million vertices.
-EQUILIBRIUM_CELLS = Limit(
-    256, "cells in a general-sum game, such as 16 x 16 or 4 x 64", "leave some strategies out"
-)
-EQUILIBRIA = Limit(10**5, "extreme equilibria", "break some of the ties between payoffs")
 _TICKS = 1000
 
 _Standings = tuple[Standing, Standing]
@@ -32,19 +26,20 @@ _Standings = tuple[Standing, Standing]
 
 def list_equilibria(spec: SolveSpec, ours: Matrix, on_block: OnBlock) -> Report:
     spec.refuse(GENERAL_SUM_UNUSED)
-    EQUILIBRIUM_CELLS.enforce(ours.values.size, key=("payoffs",))
-    theirs = _column_payoffs(spec, ours)
+    limits.EQUILIBRIUM_CELLS.enforce(ours.values.size, key=("payoffs",))
+    theirs = ours.column_payoffs
+    assert theirs is not None
     height, width = ours.values.shape
-    rows = labels_for("rows", spec.rows, ours.rows or theirs.rows, height)
-    columns = labels_for("columns", spec.columns, ours.columns or theirs.columns, width)
-    notes = _notes(spec, ours, theirs)
+    rows = labels_for("rows", spec.rows, ours.rows, height)
+    columns = labels_for("columns", spec.columns, ours.columns, width)
+    notes = ours.notes
     if not (is_rational := bool(ours.exact and theirs.exact)):
         notes.append(f"{irrational_note(spec.exact)} It is for the payoffs rounded to float64.")
     is_exact = is_rational and spec.exact is not False
 
     entries = _entries(ours), _entries(theirs)
-    found = extreme_equilibria(*entries, _progress(on_block), EQUILIBRIA.most + 1)
-    EQUILIBRIA.enforce(len(found), key=("payoffs",))
+    found = extreme_equilibria(*entries, _progress(on_block), limits.EQUILIBRIA.most + 1)
+    limits.EQUILIBRIA.enforce(len(found), key=("payoffs",))
     row_player, column_player = Player(entries[0]), Player(list(zip(*entries[1], strict=True)))
     standings = [(row_player.standing(p, q), column_player.standing(q, p)) for p, q, _ in found]
     listed = [
@@ -67,43 +62,6 @@ def list_equilibria(spec: SolveSpec, ours: Matrix, on_block: OnBlock) -> Report:
         panels=view.panels(listed, ours.values, theirs.values) if spec.plot else [],
         settings={"method": "enumeration", "exact": is_exact},
     )
-
-
-def _column_payoffs(spec: SolveSpec, ours: Matrix) -> Matrix:
-    if spec.column_payoffs is None:
-        assert ours.column_payoffs is not None
-        return ours.column_payoffs
-    key = "column_payoffs"
-    theirs = load_matrix(spec.column_payoffs, key, spec.read_options, spec.parameters)
-    theirs = theirs.column_payoffs or theirs
-    if theirs.values.shape != ours.values.shape:
-        found, wanted = ("{} x {}".format(*matrix.values.shape) for matrix in (theirs, ours))
-        cure = "give it the same rows and columns"
-        raise InputError(f"{key} is {found}, but payoffs is {wanted}; {cure}", key=(key,))
-    for side, own, other in (
-        ("rows", ours.rows, theirs.rows),
-        ("columns", ours.columns, theirs.columns),
-    ):
-        if own and other and list(own) != list(other):
-            cure = "give both the same labels in the same order"
-            raise InputError(
-                f"{key} and payoffs label their {side} differently; {cure}", key=(key,)
-            )
-    return theirs
-
-
-def _notes(spec: SolveSpec, ours: Matrix, theirs: Matrix) -> list[str]:
-    notes = list(dict.fromkeys([*ours.notes, *theirs.notes]))
-    # A matrix in the spec notes only the parameters that it leaves unused, and the other may not.
-    inline = [
-        matrix.notes
-        for matrix, given in ((ours, spec.payoffs), (theirs, spec.column_payoffs))
-        if isinstance(given, list)
-    ]
-    notes = [note for note in notes if len({note in unused for unused in inline}) < 2]
-    if ours.column_payoffs and spec.column_payoffs not in (None, spec.payoffs):
-        notes.append("column_payoffs replaces the second player's payoffs in the .nfg file.")
-    return notes
 
 
 def _entries(matrix: Matrix) -> ExactEntries:

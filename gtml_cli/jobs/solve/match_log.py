@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.tournament import tally
 from gtml_cli.errors import InputError, quoted, under
@@ -13,7 +14,6 @@ from gtml_cli.inputs.tables.coded import Codes
 from gtml_cli.inputs.tables.columns import Columns
 from gtml_cli.inputs.tables.layout import name_key
 from gtml_cli.jobs.data import load_columns
-from gtml_cli.jobs.solve.selection import MAX_ENTROPY_SIDE
 from gtml_cli.specs.solve import SolveSpec
 
 _UNKNOWN, _LOSS, _TIE, _WIN = -1, 0, 1, 2  # for the first player
@@ -76,8 +76,8 @@ def load_log(spec: SolveSpec) -> MatchLog:
 
 
 def _read(columns: Columns, name: str) -> _Column:
-    labels, codes = columns.categories(name)
-    return _Column(name, [" ".join(label.split()) for label in labels], codes)
+    coded = columns.coded(name)
+    return _Column(name, [" ".join(label.split()) for label in coded.labels], coded.codes)
 
 
 def _winner_column(columns: Columns, name: str) -> str:
@@ -98,7 +98,7 @@ def _player_columns(spec: SolveSpec, columns: Columns, winner: str) -> list[str]
 
 def _players(columns: Columns, *sides: _Column) -> list[str]:
     for side in sides:
-        MAX_ENTROPY_SIDE.enforce(len(side.labels), columns.table.file, key=("matches",))
+        limits.MAX_ENTROPY_SIDE.enforce(len(side.labels), columns.table.file, key=("matches",))
     entrances = sorted(
         (row, place, player)
         for place, side in enumerate(sides)
@@ -110,7 +110,7 @@ def _players(columns: Columns, *sides: _Column) -> list[str]:
             problem = "a player's name is missing; fill it in, or remove the row"
             raise columns.error(problem, row, sides[place].name)
     players = list(dict.fromkeys(player for _, _, player in entrances))
-    MAX_ENTROPY_SIDE.enforce(len(players), columns.table.file, key=("matches",))
+    limits.MAX_ENTROPY_SIDE.enforce(len(players), columns.table.file, key=("matches",))
     return players
 
 

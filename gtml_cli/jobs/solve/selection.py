@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.bounds import Bounds, Strategies
 from gtml_cli.engines.games.max_entropy import (
@@ -16,13 +17,9 @@ from gtml_cli.engines.information import NATS_PER_UNIT
 from gtml_cli.jobs.games import Game
 from gtml_cli.jobs.optimum import LP_TOLERANCE, Optimum, exact_optimum
 from gtml_cli.jobs.solve.zero_sum import optimum_report
-from gtml_cli.limits import Limit
 from gtml_cli.report import Check, Labelled, Listing, Report, Section
 from gtml_cli.specs.solve import SolveSpec
 
-MAX_ENTROPY_SIDE = Limit(
-    5000, "players, or strategies a side, under max-entropy", "leave the weakest out"
-)
 _LISTED_RATINGS = 8
 # As a share of the matrix's range, what rounding alone can put between equal ratings.
 _LEVEL = 1e-12
@@ -33,7 +30,7 @@ _BLURRED = (
 
 
 def by_max_entropy(spec: SolveSpec, game: Game) -> Report:
-    MAX_ENTROPY_SIDE.enforce(max(game.losses.shape), key=("select",))
+    limits.MAX_ENTROPY_SIDE.enforce(max(game.losses.shape), key=("select",))
     report, behind = rated_report(spec, game, spec.exact)
     if not report.fields["unique"]:
         report.sections[0] = f"{report.sections[0]} These have the greatest entropy."

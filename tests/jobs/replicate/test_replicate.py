@@ -307,7 +307,7 @@ def test_a_check_is_listed_only_where_its_theorem_holds(replicate, flags, names)
     [
         ("payoffs: [[1, 2, 3], [4, 5, 6]]", 1, "is 2 x 3"),
         ("payoffs: [[1, 2], [3, 4]]\nstart: [1, 2, 3]", 2, "3 weights for 2 types"),
-        ("payoffs: [[1, 2], [3, 4]]\ntypes: [a]", 2, "1 name for 2 types"),
+        ("payoffs: [[1, 2], [3, 4]]\ntypes: [a]", 2, "1 name, but the matrix has 2 types"),
         ("start: [1, 1]\nfitness:\n a: 1 + sqrt(0.7 - a)\n b: 0", 3, "time 0.66"),
         ("start: [1, 1]\ngenerations: 9\nfitness:\n a: 1\n b: 1 / (a - b)", 5, "is infinite"),
         ("fitness:\n a: c\n b: 0", 2, "unknown name 'c'"),
@@ -325,7 +325,7 @@ def test_a_check_is_listed_only_where_its_theorem_holds(replicate, flags, names)
         ("environment: [[1, 2]]\ndynamic: continuous", 2, "remove dynamic"),
         ("fitness: [1, 2]\ndynamic: discrete\ntime: 3", 3, "time is not used"),
         ("fitness: [1, 2]\ncolumn_start: [1, 2]", 2, "without column_payoffs"),
-        ("payoffs: [[1, 2]]\ncolumn_payoffs: [[1], [2]]", 2, "the same shape"),
+        ("payoffs: [[1, 2]]\ncolumn_payoffs: [[1], [2]]", 2, "the same rows and columns"),
         (f"payoffs: {[[1] * 17] * 17}\nanalyse: true", 2, "more than 16 types"),
         ("fitness: [1, 2]\nstarts: 1000001", 2, "random starts"),
     ],

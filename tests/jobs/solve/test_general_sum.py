@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gtml_cli import jobs
+from gtml_cli import jobs, limits
 from gtml_cli.engines.games.equilibria import Equilibrium
 from gtml_cli.jobs.solve import general_sum
 from gtml_cli.specs.solve import SolveSpec
@@ -89,7 +89,7 @@ def test_labels_come_from_either_file_and_must_agree(gtml, write):
 
 def test_a_parameter_may_serve_either_matrix(gtml):
     spec = "parameters: {a: 1, b: 2, c: 3}\npayoffs: [[a]]\ncolumn_payoffs: [[b]]\n"
-    assert gtml.json("solve", "-", stdin=spec)["notes"] == ["No cell uses the parameter 'c'."]
+    assert gtml.json("solve", "-", stdin=spec)["notes"] == ["Nothing uses the parameter 'c'."]
 
 
 def test_irrational_payoffs_give_no_fractions(gtml):
@@ -115,7 +115,7 @@ def test_bad_input(gtml, arguments, words):
 
 
 def test_too_many_equilibria_are_refused(gtml, monkeypatch):
-    monkeypatch.setattr(general_sum, "EQUILIBRIA", general_sum.EQUILIBRIA._replace(most=2))
+    monkeypatch.setattr(limits, "EQUILIBRIA", limits.EQUILIBRIA._replace(most=2))
     assert "more than 2 extreme equilibria" in gtml.error(*SEXES)
 
 

@@ -55,6 +55,13 @@ def test_odd_spaces_make_no_new_player_but_letter_case_does(gtml, write):
     assert result["notes"][0] == "'Bo' and 'bo' were read as different players."
 
 
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_numbers_inside_names_do_not_hide_the_delimiter(gtml, write, mark):
+    text = "x,y,winner\nGPT 4 mini,Llama 2 chat,x\nLlama 2 chat,GPT 4 mini,tie\n"
+    result = gtml.json("solve", "--matches", write("log.csv", text.replace(",", mark)))
+    assert result["ratings"] == {"GPT 4 mini": 0, "Llama 2 chat": -0.5}
+
+
 def test_pairs_that_never_met_need_a_choice(gtml, log):
     message = gtml.error(*log(CHAIN))
     assert "1 of the 3 pairs of players never met, such as 'a' and 'c'" in message
