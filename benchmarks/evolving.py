@@ -1,9 +1,10 @@
 """Contestants for the replicator dynamic, and their races."""
 
 import functools
+import sys
 
-from benchmarks.measure import Entry
-from benchmarks.races import race
+from benchmarks.measure import Entry, fastest
+from benchmarks.races import SEED, compare, race
 
 TIME = 100
 GAMES = {
@@ -45,13 +46,13 @@ def gtml_starts(**work):
     return lambda: after_time(Landscape((len(payoffs),), payoffs), starts, TIME)[0], verify
 
 
-def gtml_orbit(**work):
+def gtml_orbit(tolerance, **work):
     from gtml_cli.engines.evolution.continuous import flow
     from gtml_cli.engines.evolution.landscape import Landscape
 
     payoffs, (start,), verify = problem(**work)
     landscape = Landscape((len(payoffs),), payoffs)
-    return lambda: [[*flow(landscape, start, TIME, 1000)][-1].shares[-1]], verify
+    return lambda: [[*flow(landscape, start, TIME, 1000, tolerance)][-1].shares[-1]], verify
 
 
 def nashpy(points, **work):
@@ -125,10 +126,15 @@ def replicate(python):
         ]
 
     # odeint allows 500 steps between two times, so the peers need a few of them.
-    for game in GAMES:
-        work = {"game": game, "starts": 1000, "within": 1e-3}
+    # Each accuracy is about the peers' own on that game.
+    for game, within in zip(GAMES, (1e-7, 1e-7, 2e-5), strict=True):
+        work = {"game": game, "starts": 1000, "within": within}
         race(f"1,000 starts, {game}", "evolving.gtml_starts", peers(11), **work)
-    work = {"game": 1000, "starts": 1, "within": 1e-3}
-    race("one orbit of 1,000 types", "evolving.gtml_orbit", peers(1001)[2:], **work)
+    work = {"game": 1000, "starts": 1, "seed": SEED}
+    theirs = fastest(peers(1001)[2:], work | {"within": 1e-7})
+    for label, tolerance, within in ("at equal accuracy", 1e-8, 1e-8), ("by default", 1e-12, 1e-11):
+        entry = Entry("gtml", sys.executable, "evolving.gtml_orbit", {"tolerance": tolerance})
+        ours = fastest([entry], work | {"within": within})
+        compare(f"one orbit of 1,000 types, {label}", ours, theirs)
     loop = [Entry("numpy loop", python, "evolving.numpy_generations")]
     race("1e6 generations, 10 types", "evolving.gtml_generations", loop, types=10, count=10**6)

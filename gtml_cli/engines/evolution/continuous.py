@@ -1,31 +1,20 @@
 """Continuous time: d ln x / dt = f - mean f. In logs, shares stay positive and sum to 1."""
 
 import dataclasses
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
-from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.evolution.integration import Integrator
 from gtml_cli.engines.evolution.landscape import Landscape, Path, refuse_unfit
 from gtml_cli.engines.weights import Weights, reweight
 
 TOLERANCE = 1e-12
-_BASIN_TOLERANCE = 1e-8
+_BASIN_TOLERANCE = 1e-7
 _FIRST_MUTANTS = 1e-30
 _BLOCK_CELLS = 2**20
-# A run is stuck, as at a jump in a formula, if a lap of evaluations covers so little of it.
-_LAP, _LEAST_PROGRESS = 20_000, 1e-8
 _NO_FACTOR = np.zeros(())
-
-
-class StalledError(ValueError):
-    """The integration got no further than `time`."""
-
-    def __init__(self, time: float) -> None:
-        super().__init__(time)
-        self.time = time
 
 
 def flow(
@@ -37,11 +26,12 @@ def flow(
 ) -> Iterator[Path]:
     """The states at `intervals` + 1 evenly spaced times, from 0 to `time`."""
     field = _Field(landscape, _present(landscape, start))
+    integrate = Integrator(field.growth, tolerance)
     logs = np.log(np.where(start > 0, start, _FIRST_MUTANTS))
     size = max(1, _BLOCK_CELLS // len(start))
     for first in range(0, intervals, size):
         times = np.arange(first, min(first + size, intervals) + 1) * time / intervals
-        rows = field.integrate(logs, times, tolerance)
+        rows = integrate(logs, times)
         logs = rows[-1]
         shares, log_shares = field.state(rows)
         if first == 0:
@@ -56,7 +46,7 @@ def flow(
 def after_time(landscape: Landscape, starts: Floats, time: float) -> tuple[Floats, Floats]:
     """Where each of a block of interior starts ends, and how fast each log share then grows."""
     field = _Field(landscape)
-    logs = field.integrate(np.log(starts), np.array([0, time]), _BASIN_TOLERANCE)[-1]
+    logs = Integrator(field.growth, _BASIN_TOLERANCE)(np.log(starts), np.array([0, time]))[-1]
     with np.errstate(all="ignore"):
         return field.state(logs).shares, field.growth(logs, time)
 
@@ -82,8 +72,6 @@ class _Field:
             relative = np.vstack([block - block.max(axis=0) for block in blocks])
             landscape = dataclasses.replace(landscape, payoffs=relative)
         self._landscape = landscape
-        self._evaluations = 0
-        self._time = self._lap_time = 0.0
 
     def state(self, logs: Floats) -> Weights:
         if self._absent is not None:
@@ -108,36 +96,6 @@ class _Field:
         if self._absent is not None:
             rates[..., self._absent] = 0.0
         return rates
-
-    def integrate(self, logs: Floats, times: Floats, tolerance: float) -> Floats:
-        """By LSODA, which turns implicit where the payoffs make the system stiff."""
-        from scipy.integrate import ODEintWarning, odeint
-
-        def derivative(flat: Floats, time: float) -> Floats:
-            self._count_evaluation(time, times[-1])
-            # Sums over a few types are quick only if each type's numbers lie together.
-            return self.growth(np.asfortranarray(flat.reshape(logs.shape)), time).ravel()
-
-        # A block is one system, start by start, so that its Jacobian is banded.
-        band = logs.shape[1] - 1 if logs.ndim > 1 else None
-        options = {"rtol": tolerance, "atol": tolerance, "ml": band, "mu": band, "mxstep": 2**30}
-        try:
-            with np.errstate(all="ignore"), warnings.catch_warnings():
-                warnings.simplefilter("error", ODEintWarning)
-                rows: Floats = odeint(derivative, logs.ravel(), times, tcrit=times[-1:], **options)
-        except ODEintWarning:
-            raise StalledError(self._time) from None
-        if not np.isfinite(rows).all():
-            raise StalledError(times[np.isfinite(rows).all(axis=1).argmin() - 1])
-        return rows.reshape(len(times), *logs.shape)
-
-    def _count_evaluation(self, time: float, end: float) -> None:
-        self._evaluations, self._time = self._evaluations + 1, time
-        if self._evaluations % _LAP == 0:
-            is_stuck = abs(time - self._lap_time) < _LEAST_PROGRESS * abs(end)
-            if is_stuck or self._evaluations >= limits.EVALUATIONS.most:
-                raise StalledError(time)
-            self._lap_time = time
 
     def _births(self, shares: Floats, logs: Floats, fitness: Floats) -> Floats:
         """Per head. A type's own offspring are kept apart, since its share may underflow."""

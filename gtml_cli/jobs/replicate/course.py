@@ -10,8 +10,9 @@ import numpy as np
 from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.evolution.basins import Basin, basins, settled_ends
-from gtml_cli.engines.evolution.continuous import StalledError, flow
+from gtml_cli.engines.evolution.continuous import flow
 from gtml_cli.engines.evolution.discrete import generations
+from gtml_cli.engines.evolution.integration import StalledError
 from gtml_cli.engines.evolution.landscape import Path, UnfitError
 from gtml_cli.engines.evolution.stability import RestPoint
 from gtml_cli.errors import InputError, counted, quoted

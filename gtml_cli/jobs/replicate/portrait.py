@@ -6,8 +6,9 @@ import math
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats
-from gtml_cli.engines.evolution.continuous import StalledError, flow, growth_rates
+from gtml_cli.engines.evolution.continuous import flow, growth_rates
 from gtml_cli.engines.evolution.discrete import generations
+from gtml_cli.engines.evolution.integration import StalledError
 from gtml_cli.engines.evolution.landscape import UnfitError
 from gtml_cli.engines.evolution.stability import RestPoint
 from gtml_cli.jobs.replicate.course import Course

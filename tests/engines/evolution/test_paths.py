@@ -84,6 +84,25 @@ def test_paths_stay_on_the_simplex_ignore_column_constants_and_climb_if_symmetri
         assert np.diff(np.vecdot(shares, shares @ symmetric)).min() > -1e-10
 
 
+@pytest.mark.parametrize("scale", [1, 1e5], ids=["explicit", "handed over as stiff"])
+def test_large_systems_follow_the_logistic_curve(scale):
+    """Two kinds of type, each worse off among its own kind, where every pair differs alike."""
+    kinds = np.arange(80) % 2
+    landscape = Landscape((80,), payoffs=scale * (kinds[:, None] != kinds))
+    starts = np.array([np.where(kinds, share, 1 - share) / 40 for share in (0.1, 0.3)])
+    times = np.linspace(0, 5, 11)
+    # d/dt of u = (1 - 2 x)^2 is -u (1 - u).
+    lead = [
+        np.sqrt(u * np.exp(-scale * times) / (1 - u + u * np.exp(-scale * times)))
+        for u in (0.64, 0.16)
+    ]
+    expected = (1 - np.array(lead)) / 2
+    assert shares_of(flow(landscape, starts[0], 5, 10)) @ kinds == pytest.approx(
+        expected[0], abs=1e-9
+    )
+    assert after_time(landscape, starts, 5)[0] @ kinds == pytest.approx(expected[:, -1], abs=1e-6)
+
+
 def test_a_path_is_the_same_in_one_block_or_many(monkeypatch):
     landscape, starts = random_landscape(2, (4,))
     whole = shares_of(flow(landscape, starts[0], 5, 100))
