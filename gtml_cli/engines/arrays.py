@@ -15,7 +15,7 @@ Truths: TypeAlias = NDArray[np.bool_]
 LOG_OF_NEGLIGIBLE = -690.0
 
 
-def largest(values: Floats) -> Any:
+def largest(values: NDArray[Any]) -> Any:
     """A number; for a block, a column with one for each row."""
     return values[values.argmax()] if values.ndim == 1 else values.max(axis=1, keepdims=True)
 
@@ -24,7 +24,7 @@ def smallest(values: Floats) -> Any:
     return values[values.argmin()]
 
 
-def total(values: Floats) -> Any:
+def total(values: NDArray[Any]) -> Any:
     """A number; for a block, a column with one for each row."""
     return np.add.reduce(values) if values.ndim == 1 else values.sum(axis=1, keepdims=True)
 
@@ -54,12 +54,12 @@ def log(values: Floats) -> Floats:
     return np.log(values)
 
 
-def at_least(values: Floats, floor: float) -> Indices:
+def at_least(values: NDArray[Any], floor: float) -> Indices:
     """The places of the values that reach `floor`."""
     return (values >= floor).nonzero()[0]
 
 
-def store(target: Floats, values: Floats) -> None:
+def store(target: NDArray[Any], values: NDArray[Any]) -> None:
     target[:] = values
 
 

@@ -30,9 +30,9 @@ class Bins:
     by_column: Codes  # each cell's bin, a row a column
     by_row: Codes
     firsts: Indices  # each column's bin for gaps, and then the number of bins
-    # Of each bin: its column, whether that holds categories, and its least and greatest value.
+    categorical: Truths  # of each column
+    # Of each bin: its column, and its least and greatest value.
     column: Indices
-    categorical: Truths
     low: Floats
     high: Floats
     merged: list[int]  # the columns in which some bin holds several numbers
@@ -77,7 +77,7 @@ def make_bins(examples: Examples, most: int | None, team: Team, keep_all: bool =
     column = np.repeat(np.arange(len(columns)), np.diff(firsts))
     low, high = (np.concatenate([np.append(np.nan, each[k]) for each in ends]) for k in (0, 1))
     return Bins(
-        *(codes, codes.T.copy(), firsts, column, np.array(categorical)[column], low, high),
+        *(codes, codes.T.copy(), firsts, np.array(categorical), column, low, high),
         merged=[place for place, (low, high) in enumerate(ends) if (low != high).any()],
         pooled=np.flatnonzero(is_pooled).tolist(),
     )

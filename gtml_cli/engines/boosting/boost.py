@@ -76,7 +76,7 @@ class Booster:
             by_key = votes[reply.leaves], self._algorithm.rate * exact_votes[reply.leaves]
             log_normaliser, mistakes, kl = self.sample.update(reply.keys, reply.first, *by_key)
             self._log_bound += log_normaliser
-            tree = Tree(_pruned(reply.root, votes), votes)
+            tree = Tree(reply.root if alpha is None else _pruned(reply.root, votes), votes)
             error = mistakes / len(reply.keys)
             yield Round(tree, leaves.error, alpha, error, math.exp(self._log_bound), kl)
             if leaves.error == 0:

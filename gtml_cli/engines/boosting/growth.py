@@ -1,6 +1,6 @@
 """The weak learner that grows a tree, greedily, to a given depth."""
 
-import itertools
+import functools
 import threading
 from concurrent.futures import Future
 from typing import Any, NamedTuple
@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices
-from gtml_cli.engines.boosting import cuts, kernels
+from gtml_cli.engines.boosting import kernels
 from gtml_cli.engines.boosting.bins import Bins
+from gtml_cli.engines.boosting.nodes import Cut, Node, grow
 from gtml_cli.engines.boosting.sample import UNITS, Sample
 from gtml_cli.engines.boosting.team import Team
 from gtml_cli.engines.boosting.trees import Branch, Split
-
-# A subtree is worth handing to another thread if it has this many weights to tally.
-_SHARED_CELLS = 200_000
 
 
 class Reply(NamedTuple):
@@ -30,132 +28,114 @@ class Reply(NamedTuple):
     signs: Floats | None = None  # what each leaf votes for, if the rule itself says
 
 
-class Node(NamedTuple):
-    rows: Any
-    sums: Floats
-    bins: Indices  # those that its rows occupy
-
-
 class Tallier:
-    """The weight in each bin, for all the rows or for some."""
+    """The weight that all the rows put in each bin."""
 
     def __init__(self, bins: Bins, sample: Sample, team: Team) -> None:
         self.bins, self._sample, self._team = bins, sample, team
-        self._tally, self._occupied = team.ready(kernels.tally), team.ready(cuts.occupied)
-        self._rows = np.arange(len(sample.labels), dtype=np.uint32)
-        self._every_bin = np.arange(bins.firsts[-1])
+        self.cells = bins.by_column, bins.by_row, sample.labels, sample.units
+        self._tally = team.ready(kernels.tally)
+        # One class at a time, half as many sums have to stay in cache.
+        self._spans = sample.row_spans()
+        by_class = (a + np.argsort(sample.labels[a:b], kind="stable") for a, b in self._spans)
+        self.rows = np.concatenate(list(by_class)).astype(np.uint32)
+        self.occupied = np.flatnonzero(~np.isnan(bins.low))
+        has_gaps = bins.by_column.min(axis=1) == bins.firsts[:-1]
+        self.occupied = np.sort(np.append(self.occupied, bins.firsts[:-1][has_gaps]))
         self._own = threading.local()
 
-    def root(self) -> Node:
+    def sums(self) -> Floats:
+        """By [against, for], score and `occupied` bin."""
+
         def tally(span: tuple[int, int]) -> Floats:
             self._sample.count_units(*span)
-            return self.sums(self._rows[slice(*span)], self._every_bin)
+            rows = self.rows[slice(*span)]
+            return self._tally(self.cells[1], rows, *self.cells[2:], self.occupied, self.scratch)
 
-        sums, *others = self._team.map(tally, self._sample.row_spans())
+        sums, *others = self._team.map(tally, self._spans)
         for other in others:
             sums += other
-        root = self.node(self._rows, sums, self._every_bin)
-        self._every_bin = root.bins
-        return root
+        return sums
 
-    def sums(self, rows: Any, bins: Indices) -> Floats:
-        labels, units = self._sample.labels, self._sample.units
+    @property
+    def scratch(self) -> Any:
+        """This thread's."""
         if not hasattr(self._own, "scratch"):
-            self._own.scratch = np.zeros((self.bins.firsts[-1], 2 * units.shape[1]))
-        return self._tally(self.bins.by_row, rows, labels, units, bins, self._own.scratch)
-
-    def node(self, rows: Any, sums: Floats, bins: Indices) -> Node:
-        return Node(rows, *self._occupied(sums, bins))
+            shape = self.bins.firsts[-1], 2 * self._sample.units.shape[1]
+            self._own.scratch = np.zeros(shape, np.int64)
+        return self._own.scratch
 
 
 class TreeGrower:
     def __init__(self, tallier: Tallier, team: Team, depth: int, by_error: bool) -> None:
-        """Only a last split is chosen `by_error`: that criterion is blind to what comes next."""
-        self._tallier, self._bins, self._team = tallier, tallier.bins, team
-        self._depth, self._by_error = depth, by_error
-        self._best_cut, self._partition = team.ready(cuts.best_cut), team.ready(kernels.partition)
-        self._mark = team.ready(kernels.mark)
-        height = self._bins.by_column.shape[1]
-        self._keys = np.zeros(height, np.uint16 if min(2**depth, height) < 2**16 else np.uint32)
-        self._leaves: dict[int, Floats] = {}
-        self._numbers = itertools.count()
+        self._tallier, self._team, self._depth, self._by_error = tallier, team, depth, by_error
+        self._bins = bins = tallier.bins
+        self._layout = bins.column, bins.categorical, bins.firsts
+        self._threshold_split = functools.cache(self._new_threshold_split)
+        self._grow = team.ready(grow)
+        height, width = tallier.cells[3].shape
+        self._leaves = np.empty((max(2, min(2**depth, height)), 2, width))
+        self._keys = np.zeros(height, np.uint16 if len(self._leaves) < 2**16 else np.uint32)
+        self._first_column = slice(tallier.occupied.searchsorted(bins.firsts[1]))
 
     def __call__(self) -> Reply:
-        node = self._tallier.root()
-        self._leaves, self._numbers = {}, itertools.count()
-        whole = node.sums[:, :, : node.bins.searchsorted(self._bins.firsts[1])].sum(axis=2)
-        if self._depth == 1 and (cut := self._cut(node, whole, 1)):
-            # The column's own bins will do as keys, so no row need be sorted.
-            branch, is_yes, yes = cut
-            column = branch.split.column
+        tallier, depth = self._tallier, self._depth
+        sums = tallier.sums()
+        whole = sums[:, :, self._first_column].sum(axis=2)
+        # A stump's own column will do for keys, so no row need be sorted.
+        rows = tallier.rows[: 0 if depth == 1 else None]
+        cuts = self._cuts((rows, sums, tallier.occupied, whole, depth, 0))
+        used: list[int] = []
+        root = self._assembled({cut[:2]: cut for cut in cuts}, 0, depth, used)
+        if depth == 1 and cuts:
+            column, is_yes = cuts[0][3:5]
             keys, first = self._bins.by_column[column], int(self._bins.firsts[column])
-            return Reply(branch, np.array([yes, whole - yes]), keys, first, 1 - is_yes)
-        root = _resolved(self._grow(node, whole, self._depth))
-        weights = np.array([self._leaves[leaf] for leaf in range(len(self._leaves))])
-        return Reply(root, weights, self._keys, 0, np.arange(len(weights)))
+            return Reply(root, self._leaves[used], keys, first, 1 - is_yes)
+        leaves = np.zeros(len(self._leaves), np.intp)
+        leaves[used] = np.arange(len(used))
+        return Reply(root, self._leaves[used], self._keys, 0, leaves)
 
-    def _grow(self, node: Node, whole: Floats, depth: int) -> Any:
-        """A leaf, or a Branch whose children may be Futures."""
-        if not (depth and (cut := self._cut(node, whole, depth))):
-            self._leaves[leaf := next(self._numbers)] = whole
-            self._mark(self._keys, node.rows, leaf)
-            return leaf
-        branch, is_yes, yes = cut
-        column = branch.split.column
-        codes, first = self._bins.by_column[column], self._bins.firsts[column]
-        sides = self._partition(node.rows, codes, first, is_yes)
-        nodes = [node._replace(rows=rows) for rows in sides]
-        if depth > 1:
-            fewer = int(len(sides[1]) < len(sides[0]))
-            sums = self._tallier.sums(sides[fewer], node.bins)
-            nodes[fewer] = self._tallier.node(sides[fewer], sums, node.bins)
-            nodes[1 - fewer] = self._tallier.node(sides[1 - fewer], node.sums - sums, node.bins)
-        cells = min(map(len, sides)) * len(self._bins.by_column) * whole.shape[1]
-        if self._team.size > 1 and depth > 1 and (cells > _SHARED_CELLS or depth == self._depth):
-            pair = [self._team.later(self._grow, nodes[0], yes, depth - 1)]
-            pair.append(self._team.later(self._grow, nodes[1], whole - yes, depth - 1))
+    def _cuts(self, node: Node) -> list[Cut]:
+        """This thread follows the larger side down, and the others take the smaller ones."""
+        cuts: list[Cut] = []
+        handed: list[tuple[Node, Future[Any]]] = []
+        while self._team.size > 1 and node[4] > 2:
+            made, children = self._work(node, 1)
+            cuts += made
+            if not children:
+                break
+            smaller, node = sorted(children, key=lambda child: len(child[0]))
+            handed.append((smaller, self._team.later(self._work, smaller)))
         else:
-            pair = [
-                self._grow(nodes[0], yes, depth - 1),
-                self._grow(nodes[1], whole - yes, depth - 1),
-            ]
-        return Branch(branch.split, *pair, *branch[3:])  # type: ignore[arg-type, call-arg]
+            cuts += self._work(node)[0]
+        for smaller, future in reversed(handed):
+            cuts += (self._work(smaller) if future.cancel() else future.result())[0]
+        return cuts
 
-    def _cut(self, node: Node, whole: Floats, depth: int) -> tuple[Branch, Any, Floats] | None:
-        """A stump, whether each of its column's bins is a yes, and the weights on that side."""
-        if not whole.min(axis=0).any():
-            return None
-        bins, by_error = self._bins, self._by_error and depth == 1
-        layout = bins.column, bins.categorical, bins.firsts
-        places, yes, gain = self._best_cut(node.sums, node.bins, *layout, by_error)
-        if not len(places):
-            return None
-        side = node.bins[places]
-        column = int(bins.column[side[0]])
-        first, end = bins.firsts[column : column + 2].tolist()
-        present = node.bins[slice(*node.bins.searchsorted([first, end]))]
-        is_yes = np.zeros(end - first, bool)
-        is_yes[side - first] = True
-        saw_gaps = bool(present[0] == first)
-        if not bins.categorical[first] and is_yes[present[-1] - first]:  # all but the gaps
-            side, is_yes, yes = present[:1], ~is_yes, whole - yes
-        # Where no gap was seen, one goes with the weight.
-        gap_is_yes = bool(is_yes[0] if saw_gaps else 2 * yes.sum() > whole.sum())
-        if bins.categorical[first]:
-            if gap_is_yes:  # a rule lists the other side, so that what is unknown is a gap too
-                is_yes[present - first] ^= True
-                yes = whole - yes
-            split = Split(column, members=tuple(bins.low[first:end][is_yes].astype(int).tolist()))
-        elif (below := int(side.max())) == first:
-            split = Split(column, missing=True)
+    def _work(self, node: Node, most: int = -1) -> tuple[list[Cut], list[Node]]:
+        setting = self._tallier.cells, self._layout, self._by_error, self._tallier.scratch
+        return self._grow(node, most, *setting, self._keys, self._leaves)
+
+    def _assembled(
+        self, cuts: dict[tuple[int, int], Cut], key: int, depth: int, used: list[int]
+    ) -> Branch | int:
+        """Adds its leaves' keys to `used`."""
+        if (cut := cuts.get((key, depth))) is None:
+            used.append(key)
+            return len(used) - 1
+        _, _, no_key, column, is_yes, below, above, saw_gaps, gaps_yes, gain = cut
+        if self._bins.categorical[column]:
+            first = self._bins.firsts[column]
+            members = self._bins.low[first : first + len(is_yes)][is_yes].astype(int).tolist()
+            split = Split(int(column), members=tuple(members))
         else:
-            above = int(present[present.searchsorted(below) + 1])
-            split = Split(column, bins.threshold(below, above), missing=gap_is_yes)
-        return Branch(split, 0, 1, gain / UNITS, saw_gaps), is_yes, yes
+            split = self._threshold_split(below, above, gaps_yes)
+        yes = self._assembled(cuts, key, depth - 1, used)
+        no = self._assembled(cuts, no_key, depth - 1, used)
+        return Branch(split, yes, no, float(gain) / UNITS, bool(saw_gaps))
 
-
-def _resolved(node: Any) -> Branch | int:
-    node = node.result() if isinstance(node, Future) else node
-    if isinstance(node, Branch):
-        return Branch(node.split, _resolved(node.yes), _resolved(node.no), *node[3:])
-    return int(node)
+    def _new_threshold_split(self, below: int, above: int, gaps_yes: bool) -> Split:
+        column = int(self._bins.column[below])
+        is_gap = below == self._bins.firsts[column]
+        threshold = -np.inf if is_gap else self._bins.threshold(below, above)
+        return Split(column, threshold, None, bool(gaps_yes))

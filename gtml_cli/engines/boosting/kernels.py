@@ -17,9 +17,7 @@ def bin_places(values: Floats, tops: Floats, first: int, codes: Any) -> None:
 
 
 @compiled_as(loops.tally)
-def tally(
-    codes: Any, rows: Any, labels: Any, units: Floats, bins: Indices, scratch: Floats
-) -> Floats:
+def tally(codes: Any, rows: Any, labels: Any, units: Any, bins: Indices, scratch: Any) -> Floats:
     """The weight that `rows` put in each of `bins`, by [against, for], score and bin.
 
     A row is for the score of its label, and against the others; with one score, label 1 is for.
@@ -57,3 +55,29 @@ def look_up(table: Floats, keys: Any, first: int) -> Floats:
 def count_mistakes(scores: Floats, labels: Any) -> int:
     """`scores` has each row's scores, end to end."""
     return int(np.count_nonzero(predictions(scores.reshape(len(labels), -1)) != labels))
+
+
+@compiled_as(loops.occupied)
+def occupied(sums: Floats, bins: Indices) -> tuple[Floats, Indices]:
+    """Without the bins that hold no weight."""
+    is_used = sums[0, 0] + sums[1, 0] > 0
+    return sums.compress(is_used, axis=2), bins.compress(is_used)
+
+
+@compiled_as(loops.running_sums)
+def running_sums(left: Floats, right: Floats, order: Indices, ends: Indices) -> Any:
+    """Of each, in `order`, starting anew after each of `ends`. Every run has the same total."""
+    ordered = np.array([left.take(order), right.take(order)])
+    ordered[:, ends[:-1]] -= ordered[:, : ends[0]].sum(axis=1, keepdims=True)
+    return ordered.cumsum(axis=1)
+
+
+@compiled_as(loops.ranking)
+def ranking(values: Floats) -> Indices:
+    """The places from least to greatest, with equals in their order."""
+    return values.argsort(kind="stable")
+
+
+@compiled_as(loops.first_at_most)
+def first_at_most(values: Any, ceiling: float) -> int:
+    return int((values <= ceiling).argmax())

@@ -35,7 +35,7 @@ def tally(codes: Any, rows: Any, labels: Any, units: Any, bins: Any, scratch: An
         for label in range(2):
             for i in range(len(bins)):
                 sums[label, 0, i] = sides[label, _place(bins[i])]
-                sides[label, _place(bins[i])] = 0.0
+                sides[label, _place(bins[i])] = 0
         return sums
     for row in rows:
         own = _place(labels[row])
@@ -49,7 +49,7 @@ def tally(codes: Any, rows: Any, labels: Any, units: Any, bins: Any, scratch: An
         for score in range(width):
             sums[0, score, i] = cell[score] - cell[width + score]
             sums[1, score, i] = cell[width + score]
-        cell[:] = 0.0
+        cell[:] = 0
     return sums
 
 
@@ -92,3 +92,53 @@ def count_mistakes(scores: Any, labels: Any) -> Any:
                 best = score
         count += best != labels[i]
     return count
+
+
+def occupied(sums: Any, bins: Any) -> Any:
+    places, count = np.empty(len(bins), np.uintp), 0
+    for i in range(len(bins)):
+        places[_place(count)] = i
+        count += sums[0, 0, i] + sums[1, 0, i] > 0
+    if count == len(bins):
+        return sums, bins
+    kept_sums, kept_bins = np.empty((2, sums.shape[1], count)), np.empty(count, np.intp)
+    for i in range(count):
+        kept_bins[i] = bins[places[i]]
+    for score in range(sums.shape[1]):
+        for i in range(count):
+            kept_sums[0, score, i] = sums[0, score, places[i]]
+            kept_sums[1, score, i] = sums[1, score, places[i]]
+    return kept_sums, kept_bins
+
+
+def running_sums(left: Any, right: Any, order: Any, ends: Any) -> Any:
+    lefts, rights, start = np.empty(len(order)), np.empty(len(order)), 0
+    for end in ends:
+        left_sum = right_sum = 0.0
+        for i in range(_place(start), _place(end)):
+            left_sum += left[_place(order[i])]
+            right_sum += right[_place(order[i])]
+            lefts[i], rights[i] = left_sum, right_sum
+        start = end
+    return lefts, rights
+
+
+def ranking(values: Any) -> Any:
+    # Shell's sort, since numba takes seconds to compile its own.
+    places, gap = np.arange(len(values)), len(values)
+    while gap > 1:
+        gap = gap // 3 + 1
+        for i in range(gap, len(places)):
+            moved, j = places[i], i
+            while j >= gap and (values[moved], moved) < (values[places[j - gap]], places[j - gap]):
+                places[j] = places[j - gap]
+                j -= gap
+            places[j] = moved
+    return places
+
+
+def first_at_most(values: Any, ceiling: Any) -> Any:
+    for i in range(len(values)):
+        if values[i] <= ceiling:
+            return i
+    return 0

@@ -34,7 +34,7 @@ class Sample:
         is_for = labels[:, None] == np.arange(classes)[-width:]
         self._signs = np.where(is_for, 1, -1).astype(np.int8).ravel()
         self._scores, self._logs, self._shares = np.zeros((3, is_for.size))
-        self.units = np.empty(is_for.shape)
+        self.units = np.empty(is_for.shape, np.int64)
         self._log_masses: Floats = np.zeros(-(-len(labels) // self._shard))
         self._spans = team.spans(len(self._log_masses), least=4)
         self._advance, self._to_units = team.ready(_advance), team.ready(_to_units)
@@ -107,7 +107,7 @@ def _advance(
         by_shard[2, shard] = -dot(weights.shares, weights.logs)
 
 
-def _to_units(shares: Floats, masses: Floats, size: int, units: Floats) -> None:
+def _to_units(shares: Floats, masses: Floats, size: int, units: Any) -> None:
     """At least one each, so that no row goes unseen."""
     for start in range(0, len(shares), size):
         scaled = shares[start : start + size] * (masses[start // size] * UNITS)

@@ -19,10 +19,10 @@ class Chooser:
         self._is_held = np.array(names_classes) & by_error
 
     def __call__(self) -> Reply:
-        bins, node = self._bins, self._tallier.root()
-        width, starts = node.sums.shape[1], bins.firsts[:-1]
+        bins, found = self._bins, self._tallier.sums()
+        width, starts = found.shape[1], bins.firsts[:-1]
         sums = np.zeros((bins.firsts[-1], 2, width))
-        sums[node.bins] = node.sums.transpose(2, 0, 1)
+        sums[self._tallier.occupied] = found.transpose(2, 0, 1)
         against, in_favour = sums[:, 0], sums[:, 1]
         is_for = bins.low[:, None] == np.arange(width) + (width == 1)
         signs = np.where(
