@@ -129,6 +129,14 @@ def whole_processes(python):
         "predict load-1e5.csv --target y --trace t.csv",
         "bayes grid-1e4.json",
         "bayes grid-1e6.json --json",
+        "replicate 8.npy --starts 1000",
+        "replicate 1000.npy --json",
+        "replicate 10.npy --generations 1e6",
+        "boost labelled20-1e3.csv --folds 5",
+        "boost labelled20-1e5.csv --rounds 400 --save t.json",
+        "classify t.json labelled20-1e6.csv",
+        "boost labelled20-1e5.csv --depth 6 --json",
+        "boost labelled50-1e6.csv",
     ]:
         result = best_process("gtml", gtml_command(text), bool, runs=1 if "1e7" in text else 2)
         print(f"| `gtml {text}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True)

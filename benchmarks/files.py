@@ -1,6 +1,7 @@
 """Writes an input of the whole-process timings: `python -m benchmarks.files PATH SEED`.
 
-The name says what it holds: `1000.npy` is a uniform game, and `load-1e5.csv` a table of forecasts.
+The name says what it holds: `1000.npy` is a uniform game, `load-1e5.csv` a table of forecasts, and
+`labelled20-1e5.csv` a table of 20 columns and a label.
 """
 
 import json
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.boosting import labelled_table
 from benchmarks.games import game
 from benchmarks.learning import EXPERTS, forecast_table
 
@@ -19,6 +21,11 @@ if kind == "load":
     header = ",".join([*(f"e{number}" for number in range(EXPERTS)), "y"])
     table = np.column_stack(forecast_table(size, seed))
     np.savetxt(path, table, fmt="%.4f", delimiter=",", header=header, comments="")
+elif kind.startswith("labelled"):
+    table, labels = labelled_table(size, seed, width := int(kind.removeprefix("labelled")))
+    header = ",".join([*(f"x{number}" for number in range(width)), "y"])
+    formats = [*["%.4f"] * width, "%d"]
+    np.savetxt(path, np.column_stack([table, labels]), formats, ",", header=header, comments="")
 elif kind == "grid":
     side = round(size**0.5)
     grid = {"m": {"from": -2, "to": 2, "steps": side}, "s": {"from": 0.5, "to": 2, "steps": side}}

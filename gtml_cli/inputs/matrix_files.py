@@ -1,10 +1,9 @@
 """A matrix from any file that can hold one: a table, a NumPy array or a Gambit game."""
 
-import io
 import math
 import re
 from fractions import Fraction
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from gtml_cli.errors import InputError
 from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Source, decode
-from gtml_cli.inputs.tables import parse_table
+from gtml_cli.inputs.tables import parse_table, refuse_sheet
 from gtml_cli.inputs.tables.as_matrix import as_matrix
 
 # Matched against the first bytes without their zeros, so that any of the encodings will do.
@@ -22,20 +21,23 @@ _NFG_START = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*NFG\s+\d")
 
 
 def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -> Matrix:
-    content = source.read()
-    if content.startswith(b"\x93NUMPY"):
-        return _from_npy(content, source.name, options.minus_infinity)
-    if _NFG_START.match(content[:200].replace(b"\0", b"")) or source.name.endswith(".nfg"):
+    content = source.content()
+    start = content.read(200)
+    if start.startswith(b"\x93NUMPY"):
+        refuse_sheet(content, options)
+        with content.open() as stream:
+            return _from_npy(stream, source.name, options.minus_infinity)
+    if _NFG_START.match(start.replace(b"\0", b"")) or source.name.endswith(".nfg"):
         from gtml_cli.inputs.nfg import parse_nfg, payoff_matrix
 
+        refuse_sheet(content, options)
         if not as_payoffs:
             raise InputError("an .nfg file holds payoffs; give it as payoffs", source.name, 1)
-        return payoff_matrix(parse_nfg(decode(content, source.name), source.name))
-    return as_matrix(parse_table(content, source.name, options), options)
+        return payoff_matrix(parse_nfg(decode(content.read(), source.name), source.name))
+    return as_matrix(parse_table(content, options), options)
 
 
-def _from_npy(content: bytes, name: str, minus_infinity: bool) -> Matrix:
-    stream = io.BytesIO(content)
+def _from_npy(stream: BinaryIO, name: str, minus_infinity: bool) -> Matrix:
     try:
         first_version = np.lib.format.read_magic(stream) == (1, 0)
         if first_version:
@@ -46,7 +48,8 @@ def _from_npy(content: bytes, name: str, minus_infinity: bool) -> Matrix:
             found = f"{dtype} of shape {shape}"
             raise InputError(f"this array is {found}; save a matrix of real numbers", name)
         limits.MATRIX_CELLS.enforce(math.prod(shape), name)
-        array = np.load(io.BytesIO(content), allow_pickle=False)
+        stream.seek(0)
+        array = np.load(stream, allow_pickle=False)
     except ValueError as error:
         raise InputError(f"cannot read this array ({error}); save it again", name) from None
     values = array.astype(np.float64, copy=False)

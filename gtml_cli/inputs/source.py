@@ -5,8 +5,10 @@ import io
 import math
 import os
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 
@@ -14,6 +16,31 @@ from gtml_cli import limits
 from gtml_cli.errors import InputError
 
 _USUAL_PACKING_RATIO = 100
+_LARGE_BYTES = 2**24
+_GZIP = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Content:
+    """Bytes that can be read many times over, without having to stay in memory."""
+
+    name: str
+    size: int
+    open: Callable[[], BinaryIO]
+
+    @staticmethod
+    def of(content: bytes, name: str) -> "Content":
+        return Content(name, len(content), lambda: io.BytesIO(content))
+
+    def read(self, most: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(most)
+
+    def pieces(self, size: int = 2**22) -> Iterator[bytes]:
+        """Of at least `size` bytes, each to the end of a line."""
+        with self.open() as stream:
+            while piece := stream.read(size):
+                yield piece + stream.readline()
 
 
 @dataclass(frozen=True)
@@ -37,7 +64,16 @@ class Source:
         if self.digest is not None and _digest(content) != self.digest:
             found = f"{self.name} is not as it was when gtml run first read it"
             raise InputError(f"{found}: it was edited, or a worker has another copy; run again")
-        return self._gunzip(content) if content.startswith(b"\x1f\x8b") else content
+        return self._gunzip(content) if content.startswith(_GZIP) else content
+
+    def content(self) -> Content:
+        """As `read` gives it; but a large plain file stays on disk."""
+        if (path := self.path) is not None and self.digest is None and _is_readable(path):
+            size = path.stat().st_size
+            on_disk = Content(self.name, size, lambda: path.open("rb"))
+            if _LARGE_BYTES < size <= limits.FILE_BYTES.most and on_disk.read(2) != _GZIP:
+                return on_disk
+        return Content.of(self.read(), self.name)
 
     def pinned(self) -> "Source":
         """A source that gives another process these very bytes, or else an error."""
@@ -68,6 +104,10 @@ class Source:
             raise InputError(f"damaged gzip data ({error}); pack it again", self.name) from None
         limit.enforce(len(content), self.name)
         return content
+
+
+def _is_readable(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)
 
 
 def _digest(content: bytes) -> str:

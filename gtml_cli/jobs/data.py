@@ -32,7 +32,7 @@ def load_columns(
     if key != "data" and isinstance(spec, DataSpec):  # the sheet is the data's
         options = options._replace(sheet=None)
     with under(key):
-        return Columns(parse_table(given.read(), given.name, options))
+        return Columns(parse_table(given.content(), options))
 
 
 def target_column(spec: DataSpec, columns: Columns, candidates: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from gtml_cli.errors import InputError
 from gtml_cli.inputs.dates import seconds_of
 from gtml_cli.inputs.formulas import Formula
 from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.source import Content
 from gtml_cli.inputs.tables import delimited, parse_table
 from gtml_cli.inputs.tables.columns import Columns
 from tests.inputs.test_matrix_files import FORMS
@@ -23,7 +24,7 @@ def read(request, monkeypatch):
 
     def read_content(content):
         content = content.encode() if isinstance(content, str) else content
-        return Columns(parse_table(content, "t", ReadOptions()))
+        return Columns(parse_table(Content.of(content, "t"), ReadOptions()))
 
     return read_content
 
@@ -110,3 +111,15 @@ def test_dates_in_doubt(cells, row, words):
     with pytest.raises(InputError, match=words) as error:
         seconds_of(cells, None)
     assert error.value.key == (row,)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_file_read_in_pieces_loses_no_row_and_mixes_no_labels(monkeypatch, ending):
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    pieces = Content.pieces
+    monkeypatch.setattr(Content, "pieces", lambda self, size=0: pieces(self, 50))
+    rows = [f"{number},é{number // 7 % 5}" for number in range(100)]
+    content = Content.of(ending.join(["A title", "n,kind", *rows]).encode("cp1252"), "t")
+    columns = Columns(parse_table(content, ReadOptions()))
+    assert isinstance(columns.table.columns[0], np.ndarray)
+    assert [f"{n:g},{kind}" for n, kind in zip(columns["n"], columns["kind"], strict=True)] == rows

@@ -25,6 +25,7 @@ def read(request, tmp_path, monkeypatch):
     """Large files take another path, which must give the same answers and the same errors."""
     if request.param == "pyarrow":
         monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+        monkeypatch.setattr("gtml_cli.inputs.source._LARGE_BYTES", 0)
 
     def read_content(content, **options):
         path = tmp_path / "m"

@@ -15,14 +15,31 @@ from gtml_cli.engines.boosting.team import Team
 Codes = NDArray[np.unsignedinteger[Any]]
 
 
+@dataclass(frozen=True)
+class _Picked:
+    """Some rows of a column, which are copied only when they are looked at."""
+
+    values: Floats
+    rows: Indices
+
+    def __getitem__(self, places: Any) -> Floats:
+        picked: Floats = self.values[self.rows[places]]
+        return picked
+
+
 class Examples(NamedTuple):
-    columns: Sequence[Floats]
+    columns: Sequence[Any]  # each gives floats when it is indexed
     categorical: Sequence[bool]
     labels: Indices
     classes: int
 
     def take(self, rows: Indices) -> "Examples":
         return self._replace(columns=[c[rows] for c in self.columns], labels=self.labels[rows])
+
+    def view(self, rows: Indices) -> "Examples":
+        """As `take`, without a copy of the table. Training reads each column only a few times."""
+        columns = [_Picked(column, rows) for column in self.columns]
+        return self._replace(columns=columns, labels=self.labels[rows])
 
 
 @dataclass
@@ -54,8 +71,8 @@ def make_bins(examples: Examples, most: int | None, team: Team, keep_all: bool =
 
     def ends_of(place: int) -> tuple[Floats, Floats]:
         if keep_all or not categorical[place]:
-            return _ends(columns[place], None if categorical[place] else most)
-        kept = usable_categories(columns[place], examples.labels, examples.classes)
+            return _ends(columns[place][:], None if categorical[place] else most)
+        kept = usable_categories(columns[place][:], examples.labels, examples.classes)
         return kept, kept
 
     ends = team.map(ends_of, range(len(columns)))
@@ -65,7 +82,7 @@ def make_bins(examples: Examples, most: int | None, team: Team, keep_all: bool =
 
     def fill(place: int) -> bool:
         """True if a value was put among the gaps."""
-        values, (_, high) = np.ascontiguousarray(columns[place]), ends[place]
+        values, (_, high) = np.ascontiguousarray(columns[place][:]), ends[place]
         is_pooled = False
         if categorical[place]:
             is_other = ~np.isin(values, high) & ~np.isnan(values)

@@ -2,20 +2,27 @@
 
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.source import Content
 from gtml_cli.inputs.tables.table import Table
 
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-def parse_table(content: bytes, name: str, options: ReadOptions) -> Table:
-    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-        from gtml_cli.inputs.tables.arrow import parquet_table
 
-        return parquet_table(content, name, options)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+def parse_table(content: Content, options: ReadOptions) -> Table:
+    if (start := content.read(8)).startswith(_WORKBOOK_STARTS):
         from gtml_cli.inputs.tables.workbook import workbook_table
 
-        return workbook_table(content, name, options)
-    if options.sheet is not None:
-        raise InputError("sheet is not used, since this is not a workbook; remove it", name)
+        return workbook_table(content.read(), content.name, options)
+    refuse_sheet(content, options)
+    if start.startswith(b"PAR1") and any(byte < 32 and byte not in b"\t\r\n" for byte in start):
+        from gtml_cli.inputs.tables.parquet import parquet_table
+
+        return parquet_table(content, options)
     from gtml_cli.inputs.tables.delimited import delimited_table
 
-    return delimited_table(content, name, options)
+    return delimited_table(content, options)
+
+
+def refuse_sheet(content: Content, options: ReadOptions) -> None:
+    if options.sheet is not None:
+        raise InputError("sheet is not used, since this is not a workbook; remove it", content.name)

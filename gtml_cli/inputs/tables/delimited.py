@@ -11,7 +11,7 @@ from gtml_cli import limits
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.numbers import decimal_mark, is_number, is_word
 from gtml_cli.inputs.options import ReadOptions
-from gtml_cli.inputs.source import encoding_of
+from gtml_cli.inputs.source import Content, encoding_of
 from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout, name_key
 from gtml_cli.inputs.tables.table import Table, text_columns
 
@@ -21,11 +21,15 @@ BULK_BYTES = 2**20
 _SAMPLE_CHARACTERS = 2000
 
 
-def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
-    encoding = encoding_of(content, name)
+def delimited_table(content: Content, options: ReadOptions) -> Table:
+    name = content.name
+    # Most large files are ASCII, and then any part has the encoding of the whole.
+    is_plain = all(piece.isascii() for piece in content.pieces())
+    encoding = encoding_of(content.read(_SAMPLE_CHARACTERS if is_plain else -1), name)
 
-    def lines() -> Iterable[str]:
-        return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
+    def lines() -> Iterator[str]:
+        with io.TextIOWrapper(content.open(), encoding, errors="replace", newline="") as text:
+            yield from text
 
     delimiter = options.delimiter or _find_delimiter(lines(), options.decimal, options.names)
     records = functools.partial(_records, delimiter=delimiter, name=name)
@@ -33,11 +37,12 @@ def delimited_table(content: bytes, name: str, options: ReadOptions) -> Table:
     layout = find_layout(head, name, options, spaced=delimiter == SPACES)
 
     columns, decimal = None, options.decimal
-    if len(content) >= BULK_BYTES:
+    if content.size >= BULK_BYTES:
         from gtml_cli.inputs.tables.arrow import bulk_columns
 
-        if len(content) > limits.MATRIX_CELLS.most:
-            limits.MATRIX_CELLS.enforce((content.count(b"\n") - HEAD_ROWS) * layout.width, name)
+        if content.size > limits.MATRIX_CELLS.most:
+            height = sum(piece.count(b"\n") for piece in content.pieces())
+            limits.MATRIX_CELLS.enforce((height - HEAD_ROWS) * layout.width, name)
         sample = [record.cells for record in layout.body(head)]
         decimal = decimal or decimal_mark(itertools.chain.from_iterable(sample))[0]
         columns = bulk_columns(content, encoding, delimiter, decimal, layout, sample, options.spelt)

@@ -90,7 +90,7 @@ def _rows(spec: BoostSpec) -> _Rows:
         return _Rows(training, training.examples, test, np.arange(len(training.examples.labels)))
     kept, held = held_out(training.examples.labels, spec.test, spec.seed)
     training = seen_in(training, kept)
-    return _Rows(training, training.examples.take(kept), training.examples.take(held), kept)
+    return _Rows(training, training.examples.view(kept), training.examples.take(held), kept)
 
 
 def _plan(spec: BoostSpec, training: Training, height: int) -> tuple[Plan, int]:

@@ -80,12 +80,13 @@ def cross_validate(
     by_round, by_fold, predicted = np.zeros(most), [], np.empty_like(folds)
     for fold in range(count):
         train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        trial = Trial(examples.take(train), examples.take(test), plan, team)
+        trial = Trial(examples.view(train), examples.take(test), plan, team)
         done = list(trial.rounds(most))
         check_bound(check, [each for each, _ in done])
         by_fold.append(trial.test_error or 0.0)
         by_round += np.array([error for _, error in done] + by_fold[-1:] * (most - len(done)))
         predicted[test] = trial.predicted
+        del trial  # or its bins would be held beside the next fold's
     return Validation(by_round / count, by_fold, predicted)
 
 
