@@ -71,7 +71,7 @@ class TreeGrower:
         self._tallier, self._team, self._depth, self._by_error = tallier, team, depth, by_error
         self._bins = bins = tallier.bins
         self._layout = bins.column, bins.categorical, bins.firsts
-        self._threshold_split = functools.cache(self._new_threshold_split)
+        self._threshold_split = functools.cache(functools.partial(_threshold_split, bins))
         self._grow = team.ready(grow)
         height, width = tallier.cells[3].shape
         self._leaves = np.empty((max(2, min(2**depth, height)), 2, width))
@@ -134,8 +134,9 @@ class TreeGrower:
         no = self._assembled(cuts, no_key, depth - 1, used)
         return Branch(split, yes, no, float(gain) / UNITS, bool(saw_gaps))
 
-    def _new_threshold_split(self, below: int, above: int, gaps_yes: bool) -> Split:
-        column = int(self._bins.column[below])
-        is_gap = below == self._bins.firsts[column]
-        threshold = -np.inf if is_gap else self._bins.threshold(below, above)
-        return Split(column, threshold, None, bool(gaps_yes))
+
+def _threshold_split(bins: Bins, below: int, above: int, gaps_yes: bool) -> Split:
+    column = int(bins.column[below])
+    is_gap = below == bins.firsts[column]
+    threshold = -np.inf if is_gap else bins.threshold(below, above)
+    return Split(column, threshold, None, bool(gaps_yes))
