@@ -21,8 +21,8 @@ test: $(DEV)/installed
 docs: $(DEV)/installed
 	$(DEV)/bin/python -m tests.manual
 
-bench: $(DEMO)/installed $(PEERS)/installed
-	$(DEMO)/bin/python -m benchmarks --peers $(PEERS)/bin/python $(ONLY)
+bench: $(DEV)/installed $(PEERS)/installed
+	$(DEV)/bin/python -m benchmarks --peers $(PEERS)/bin/python $(ONLY)
 
 clean:
 	rm -rf $(DEMO) $(DEV) $(PEERS)

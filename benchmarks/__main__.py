@@ -2,6 +2,7 @@
 
 import argparse
 import statistics
+import subprocess
 import sys
 
 import numpy as np
@@ -13,6 +14,7 @@ from benchmarks.evolving import replicate
 from benchmarks.games import FAMILIES
 from benchmarks.measure import Entry, best_process, fastest
 from benchmarks.races import GTML, SEED, compare, gtml_command, heading, input_file, race
+from benchmarks.survey import PARTS, small_runs, survey
 from gtml_cli.engines.forecasting.catalog import FORECAST_RULE_KEYS
 
 NASHPY_SCRIPT = """
@@ -98,9 +100,9 @@ def predict(python):
         )
         compare(f"{rule}, 50 experts, 1e5 rows", ours, river)
     for rows, runs in ("1e5", 3), ("1e6", 1):
-        command = gtml_command(f"predict load-{rows}.csv --target y")
+        command = gtml_command(f"predict load-{rows}x50.csv --target y")
         ours = best_process("gtml", command, bool, runs=3)
-        script = [python, "-m", "benchmarks.learning", input_file(f"load-{rows}.csv")]
+        script = [python, "-m", "benchmarks.learning", input_file(f"load-{rows}x50.csv")]
         compare(
             f"whole process, CSV of {rows} rows", ours, best_process("river", script, float, runs)
         )
@@ -114,29 +116,20 @@ def bayes(python):
 def whole_processes(python):
     heading("whole process", "seconds", "peak MB")
     for text in [
-        *(f"solve {file}" for file in ("1000.npy", "1000.csv", "4000.npy", "4000.csv")),
-        "solve 100.npy --method mw --json",
-        "mw 100.npy",
-        *(f"mw 100.npy --rounds {rounds} --json" for rounds in ("1e6", "1e7")),
+        *(f"solve game-4e3x4e3.{kind}" for kind in ("npy", "csv")),
+        "solve game-100x100.npy --method mw --json",
         *(
-            f"mw 10.npy --rounds {rounds} --trace t.{kind}"
-            for kind in ("csv", "parquet")
+            f"mw game-10x10.npy --rounds {rounds} {output}"
+            for output in ("--json", "--trace t.csv", "--trace t.parquet")
             for rounds in ("1e6", "1e7")
         ),
-        "mw 10.npy --rounds 1e6 --trace t.jsonl",
-        "predict load-1e3.csv --target y",
-        "predict load-1e5.csv --target y --loss absolute --json",
-        "predict load-1e5.csv --target y --trace t.csv",
-        "bayes grid-1e4.json",
-        "bayes grid-1e6.json --json",
-        "replicate 8.npy --starts 1000",
-        "replicate 1000.npy --json",
-        "replicate 10.npy --generations 1e6",
-        "boost labelled20-1e3.csv --folds 5",
-        "boost labelled20-1e5.csv --rounds 400 --save t.json",
-        "classify t.json labelled20-1e6.csv",
-        "boost labelled20-1e5.csv --depth 6 --json",
-        "boost labelled50-1e6.csv",
+        "predict load-1e5x50.csv --target y --trace t.csv",
+        "bayes grid-1e6x1e3.json --json",
+        "replicate game-8x8.npy --starts 1000",
+        "replicate game-16x16.npy --analyse --json",
+        *(f"boost labelled-1e6x50.{kind}" for kind in ("csv", "parquet")),
+        "boost labelled-1e5x20.csv --rounds 400 --save t.json",
+        "classify t.json labelled-1e6x20.csv",
     ]:
         result = best_process("gtml", gtml_command(text), bool, runs=1 if "1e7" in text else 2)
         print(f"| `gtml {text}` | {result.seconds:.3g} | {result.megabytes:.0f} |", flush=True)
@@ -159,10 +152,15 @@ RACES = {
     )
 }
 
-TABLES = {"processes": whole_processes, "accuracy": accuracy}
+TABLES = {
+    "small": small_runs,
+    "processes": whole_processes,
+    "accuracy": accuracy,
+    "ceilings": lambda python: subprocess.run([sys.executable, "-m", "benchmarks.ceilings"]),
+}
 
 if __name__ == "__main__":
-    names = [*RACES, *TABLES]
+    names = [*RACES, *(f"{name}-survey" for name in PARTS), *TABLES]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(names)}")
@@ -175,3 +173,4 @@ if __name__ == "__main__":
     for name, part in (RACES | TABLES).items():
         if name in parts:
             part(arguments.peers)
+    survey(arguments.peers, [name for name in PARTS if f"{name}-survey" in parts])

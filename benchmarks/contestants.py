@@ -12,10 +12,10 @@ import sys
 import time
 
 
-def best_time(call, verify, give_up_after):
+def best_time(call, verify, give_up_after, patience):
     """The least of several runs, or None if an answer is wrong. SIGALRM ends a hopeless run."""
     times = []
-    while len(times) < 20 and sum(times) < 5:
+    while len(times) < 20 and sum(times) < patience:
         signal.setitimer(signal.ITIMER_REAL, 0 if times else give_up_after)
         start = time.perf_counter()
         answer = call()
@@ -29,4 +29,6 @@ def best_time(call, verify, give_up_after):
 if __name__ == "__main__":
     name, arguments, limit = sys.argv[1:]
     contestant = pkgutil.resolve_name(f"benchmarks.{name}")
-    print(json.dumps(best_time(*contestant(**json.loads(arguments)), float(limit))))
+    work = json.loads(arguments)
+    patience = work.pop("patience", 5)
+    print(json.dumps(best_time(*contestant(**work), float(limit), patience)))

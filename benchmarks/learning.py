@@ -5,14 +5,14 @@ import sys
 EXPERTS = 50
 
 
-def forecast_table(rows, seed):
+def forecast_table(rows, seed, experts=EXPERTS):
     """Outcomes, and biased, noisy forecasts of them."""
     import numpy as np
 
     rng = np.random.default_rng(seed)
     outcomes = 20 + 3 * np.sin(np.arange(rows) / 50) + rng.normal(size=rows)
-    noise = rng.normal(size=(rows, EXPERTS)) * rng.uniform(0.5, 2, EXPERTS)
-    return outcomes[:, None] + noise + rng.normal(0, 0.3, EXPERTS), outcomes
+    noise = rng.normal(size=(rows, experts)) * rng.uniform(0.5, 2, experts)
+    return outcomes[:, None] + noise + rng.normal(0, 0.3, experts), outcomes
 
 
 def near_best_expert(forecasts, outcomes):
