@@ -1,18 +1,19 @@
 """Continuous time: d ln x / dt = f - mean f. In logs, shares stay positive and sum to 1."""
 
-import dataclasses
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.arrays import Floats, Truths
 from gtml_cli.engines.evolution.integration import Integrator
 from gtml_cli.engines.evolution.landscape import Landscape, Path, refuse_unfit
 from gtml_cli.engines.weights import Weights, reweight
 
 TOLERANCE = 1e-12
 _BASIN_TOLERANCE = 1e-7
-_FIRST_MUTANTS = 1e-30
+_FIRST_MUTANTS, _LEAST_REACH = 1e-30, 1e-300
+_MIXES_TRIED = 100
 _BLOCK_CELLS = 2**20
 _NO_FACTOR = np.zeros(())
 
@@ -25,12 +26,15 @@ def flow(
     tolerance: float = TOLERANCE,
 ) -> Iterator[Path]:
     """The states at `intervals` + 1 evenly spaced times, from 0 to `time`."""
-    field = _Field(landscape, _present(landscape, start))
+    logs = _first_logs(landscape, start)
+    field = _Field(landscape, logs == -np.inf)
     integrate = Integrator(field.growth, tolerance)
-    logs = np.log(np.where(start > 0, start, _FIRST_MUTANTS))
+    logs[logs == -np.inf] = 0.0  # the field leaves these out, and the integrator needs a number
     size = max(1, _BLOCK_CELLS // len(start))
+    mantissa, exponent = math.frexp(time)  # multiplying first gives round times, but may overflow
     for first in range(0, intervals, size):
-        times = np.arange(first, min(first + size, intervals) + 1) * time / intervals
+        steps = np.arange(first, min(first + size, intervals) + 1)
+        times = np.ldexp(steps * mantissa / intervals, exponent)
         rows = integrate(logs, times)
         logs = rows[-1]
         shares, log_shares = field.state(rows)
@@ -60,18 +64,13 @@ def growth_rates(landscape: Landscape, states: Floats) -> Floats:
 class _Field:
     """The growth rates of log shares, for a state or a block of them."""
 
-    def __init__(self, landscape: Landscape, present: Floats | None = None) -> None:
-        self._absent = None if present is None or present.all() else present == 0
+    def __init__(self, landscape: Landscape, absent: Truths | None = None) -> None:
+        self._absent = absent if absent is not None and absent.any() else None
         self._mutation = landscape.mutation
         if landscape.mutation is not None:
             self._faithful = landscape.mutation.diagonal()
             self._mutation = landscape.mutation - np.diag(self._faithful)
-        if landscape.payoffs is not None and landscape.mutation is None:
-            # What a whole column pays makes no difference, and would cost digits.
-            blocks = [landscape.payoffs[part] for part in landscape.parts]
-            relative = np.vstack([block - block.max(axis=0) for block in blocks])
-            landscape = dataclasses.replace(landscape, payoffs=relative)
-        self._landscape = landscape
+        self._landscape = landscape.relative
 
     def state(self, logs: Floats) -> Weights:
         if self._absent is not None:
@@ -105,12 +104,26 @@ class _Field:
         return births
 
 
-def _present(landscape: Landscape, start: Floats) -> Floats:
-    """1 for the types that start, or that some chain of mutations leads to."""
-    present = start > 0
-    while landscape.mutation is not None:
-        reached = present | (landscape.mutation[present] > 0).any(axis=0)
-        if (reached == present).all():
+def _first_logs(landscape: Landscape, start: Floats) -> Floats:
+    """A type that a chain of mutations leads to starts as a trace, far below its first arrivals."""
+    reach = start.copy()
+    while landscape.mutation is not None and not reach.all():
+        parents = _fertile(landscape, start, reach > 0)
+        is_new = (reach == 0) & (landscape.mutation[parents] > 0).any(axis=0)
+        if not is_new.any():
             break
-        present = reached
-    return present.astype(np.float64)
+        reach[is_new] = np.maximum((reach * parents) @ landscape.mutation, _LEAST_REACH)[is_new]
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(reach) + (start == 0) * math.log(_FIRST_MUTANTS)
+    return logs
+
+
+def _fertile(landscape: Landscape, start: Floats, present: Truths) -> Truths:
+    """The present types that have offspring at the start or, unless none has, in some other mix."""
+    states = landscape.random_states(_MIXES_TRIED, np.random.default_rng(0), 0.3) * present
+    for part in landscape.parts:
+        states[:, part] /= states[:, part].sum(axis=1, keepdims=True)
+    with np.errstate(all="ignore"):
+        breeds = landscape.fitness(np.vstack([start, states])) != 0
+    fertile: Truths = present & breeds.any(axis=0) & breeds[0, start > 0].any()
+    return fertile

@@ -6,11 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from gtml_cli.engines.arrays import Floats, Indices, log, mix, store
+from gtml_cli.engines.arrays import (
+    Floats,
+    Indices,
+    at_least,
+    decay,
+    largest,
+    log,
+    mix,
+    smallest,
+    store,
+    total,
+)
 from gtml_cli.engines.blocks import Loop, in_blocks
 from gtml_cli.engines.compiled import compilable
 from gtml_cli.engines.evolution.landscape import Landscape, Path, UnfitError, refuse_unfit
 from gtml_cli.engines.weights import Weights, proportional, reweight
+
+# A fitness below this may have lost shares that underflow, so it is worked out from their logs.
+_FAINT = 1e-280
+_LEAST_FLOAT, _MOST_FLOAT = 5e-324, 1.7e308
+# The fitnesses, and their logs, which are -inf for any that is not positive.
+Fitness = tuple[Floats, Floats]
 
 
 def generations(
@@ -29,7 +46,7 @@ def generations(
     elif landscape.payoffs is not None:
         loop, source = _loop(_in_game), np.ascontiguousarray(landscape.payoffs.T)
     else:
-        loop, source, compile_after = _loop(_by_formula), landscape.formula, count + 1
+        loop, source, compile_after = _loop(_by_formula), landscape.fitness, count + 1
 
     def advance(fill: Loop, steps: range) -> Path:
         block = Path(np.array(steps), *np.empty((3, len(steps), len(start))))
@@ -47,10 +64,13 @@ def after_generations(landscape: Landscape, starts: Floats, count: int) -> tuple
     with np.errstate(all="ignore"):
         for generation in range(count):
             before = population.logs.copy(order="K")
-            fitness = landscape.fitness(population.shares)
+            fitness, logs = _with_logs(landscape.fitness(population.shares))
+            if landscape.payoffs is not None and fitness.min() < _FAINT:
+                faint = np.flatnonzero(fitness.min(axis=0) < _FAINT)
+                _refine(landscape.payoffs.T, population.logs, faint, fitness, logs)
             times = np.full(len(starts), generation)
             _refuse_barren(landscape, Path(times, *population, fitness), len(starts))
-            _reproduce(population, fitness, *heredity)
+            _reproduce(population, logs, *heredity)
         return population.shares, np.nan_to_num(population.logs - before)
 
 
@@ -67,8 +87,7 @@ def _heredity(landscape: Landscape) -> tuple[Indices, Floats]:
 
 
 @compilable
-def _reproduce(population: Weights, fitness: Floats, edges: Indices, mutation: Floats) -> None:
-    log_fitness = log(np.maximum(fitness, 0.0))
+def _reproduce(population: Weights, log_fitness: Floats, edges: Indices, mutation: Floats) -> None:
     for number in range(len(edges) - 1):
         first, end = edges[number], edges[number + 1]
         weights, _ = reweight(population.logs[..., first:end], log_fitness[..., first:end])
@@ -79,31 +98,53 @@ def _reproduce(population: Weights, fitness: Floats, edges: Indices, mutation: F
 
 
 @compilable
-def _in_game(columns: Floats, population: Weights, generation: int) -> Floats:
-    return mix(population.shares, columns)
+def _with_logs(fitness: Floats) -> Fitness:
+    return fitness, log(np.maximum(fitness, 0.0))
 
 
 @compilable
-def _in_environment(table: Floats, population: Weights, generation: int) -> Floats:
-    fitness: Floats = table[min(generation, len(table) - 1)]
-    return fitness
+def _refine(
+    columns: Floats, log_shares: Floats, places: Indices, fitness: Floats, logs: Floats
+) -> None:
+    """Sums each of these fitnesses as a multiple of the largest share that it depends on."""
+    for place in places:
+        terms = np.where(columns[:, place] != 0, log_shares, -np.inf)
+        top = np.maximum(largest(terms), -_MOST_FLOAT)
+        sums = total(decay(terms - top) * columns[:, place])
+        size = top + np.log(np.abs(sums))
+        fitness[..., place : place + 1] = np.sign(sums) * np.maximum(np.exp(size), _LEAST_FLOAT)
+        logs[..., place : place + 1] = size + np.log(1.0 * (sums > 0))
 
 
-def _by_formula(formula: Any, population: Weights, generation: int) -> Floats:
+@compilable
+def _in_game(columns: Floats, population: Weights, generation: int) -> Fitness:
+    fitness, logs = _with_logs(mix(population.shares, columns))
+    if smallest(fitness) < _FAINT:
+        faint = at_least((fitness < _FAINT) & (population.logs > -np.inf), True)
+        _refine(columns, population.logs, faint, fitness, logs)
+    return fitness, logs
+
+
+@compilable
+def _in_environment(table: Floats, population: Weights, generation: int) -> Fitness:
+    return _with_logs(table[min(generation, len(table) - 1)])
+
+
+def _by_formula(formula: Any, population: Weights, generation: int) -> Fitness:
     """A formula need have no value for a type that is absent."""
     fitness = formula(population.shares)
-    return np.where(np.isfinite(fitness) | (population.logs > -np.inf), fitness, 0.0)
+    return _with_logs(np.where(np.isfinite(fitness) | (population.logs > -np.inf), fitness, 0.0))
 
 
 @functools.cache
-def _loop(fitness_of: Callable[[Any, Weights, int], Floats]) -> Loop:
+def _loop(fitness_of: Callable[[Any, Weights, int], Fitness]) -> Loop:
     def fill(source: Any, now: Weights, edges: Indices, mutation: Floats, block: Path) -> None:
         for row in range(len(block.times)):
-            fitness = fitness_of(source, now, block.times[row])
+            fitness, logs = fitness_of(source, now, block.times[row])
             store(block.shares[row], now.shares)
             store(block.logs[row], now.logs)
             store(block.fitness[row], fitness)
-            _reproduce(now, fitness, edges, mutation)
+            _reproduce(now, logs, edges, mutation)
 
     return fill
 

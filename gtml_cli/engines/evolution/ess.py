@@ -1,12 +1,13 @@
 """The exact test for an evolutionarily stable state of a matrix game, after Bomze."""
 
 import itertools
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
+
+from gtml_cli.engines.evolution.stability import move_costs
 
 # FLINT's fmpq, in arrays of objects.
 Rationals: TypeAlias = NDArray[Any]
@@ -47,13 +48,6 @@ def is_ess(payoffs: Rationals, state: Rationals) -> bool:
             return False
         form = form[1:, 1:] - np.outer(form[1:, 0], form[0, 1:]) / form[0, 0]
     return _is_strictly_copositive(form)
-
-
-def move_costs(payoffs: Rationals, to: Sequence[int], away: Sequence[int]) -> Rationals:
-    """Twice the form -z A z, on the moves of weight from each type of `away` to that of `to`."""
-    gains = payoffs[list(to)] - payoffs[list(away)]
-    costs: Rationals = gains[:, list(away)] - gains[:, list(to)]
-    return costs + costs.T
 
 
 def _is_strictly_copositive(form: Rationals) -> bool:

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from flint import ctx
 
-from gtml_cli.engines.evolution.ess import Rationals, as_flint, is_ess, move_costs
+from gtml_cli.engines.evolution.ess import Rationals, as_flint, is_ess
 from gtml_cli.engines.evolution.faces import RestSet, rest_sets
 from gtml_cli.engines.evolution.landscape import parts_of
 from gtml_cli.engines.evolution.stability import (
     Linearised,
     RestPoint,
     advantages,
+    growth_of,
     in_order,
     linearise,
+    move_costs,
     moves_within,
     stability_by_signs,
 )
@@ -90,9 +92,8 @@ def _judged(
 def _spectrum(linear: Linearised, discrete: bool) -> tuple[list[complex], list[int]]:
     """The eigenvalues, those within the face first, and whether each grows or shrinks."""
     roots = _roots(as_flint(linear.within).charpoly(), discrete) if len(linear.within) else []
-    for value in linear.outward:
-        growth = value - 1 if discrete else value
-        roots.append((complex(_float(value)), (growth > 0) - (growth < 0)))
+    for rate in linear.outward:
+        roots.append((complex(_float(rate + int(discrete))), (rate > 0) - (rate < 0)))
     return [value for value, _ in roots], [sign for _, sign in roots]
 
 
@@ -103,12 +104,17 @@ def _roots(polynomial: Any, discrete: bool) -> list[tuple[complex, int]]:
     for bits in _FIRST_BITS, 4 * whole.degree() * (whole.height_bits() + _FIRST_BITS):
         with ctx.workprec(bits):
             roots = [root for root, count in whole.complex_roots() for _ in range(count)]
-            growths = [abs(root) - 1 if discrete else root.real for root in roots]
+            growths = [growth_of(root.real, root.imag, discrete) for root in roots]
             signs = [(growth > 0) - (growth < 0) for growth in growths]
         if 0 not in signs:
             break
     return [
-        (complex(float(root.real) if sign or discrete else 0.0, float(root.imag)), sign)
+        (
+            complex(
+                float(root.real + int(discrete)) if sign or discrete else 0.0, float(root.imag)
+            ),
+            sign,
+        )
         for root, sign in zip(roots, signs, strict=True)
     ]
 

@@ -15,6 +15,8 @@ from gtml_cli.engines.evolution.landscape import UnfitError
 _EXPLICIT_FROM, _EXPLICIT_EVALUATIONS = 60, 6000
 # A run is stuck, as at a jump in a formula, if a lap of evaluations covers so little of it.
 _LAP, _LEAST_PROGRESS = 20_000, 1e-8
+# The methods square their steps, so a run whose length is outside these is timed in its own unit.
+_USUAL_LENGTHS = 1e-30, 1e30
 
 
 class StalledError(ValueError):
@@ -33,6 +35,16 @@ class Integrator:
 
     def __call__(self, start: Floats, times: Floats) -> Floats:
         """The state at each of `times`, of which the first is that of `start`."""
+        unit = abs(float(times[-1]))
+        if _USUAL_LENGTHS[0] < unit < _USUAL_LENGTHS[1]:
+            return self._follow(start, times)
+        scaled = Integrator(lambda x, time: unit * self._rates(x, unit * time), self._tolerance)
+        try:
+            return scaled._follow(start, times / unit)
+        except StalledError as stalled:
+            raise StalledError(unit * stalled.time) from None
+
+    def _follow(self, start: Floats, times: Floats) -> Floats:
         rows, reached = [start], (times[0], start)
         with np.errstate(all="ignore"):
             if start.size >= _EXPLICIT_FROM:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,21 +30,36 @@ class UnfitError(ValueError):
 
 @dataclass(frozen=True)
 class Landscape:
-    """One of `payoffs`, `formula` and `environment` gives the fitnesses, background included."""
+    """One of `payoffs`, `formula` and `environment` gives the fitnesses."""
 
     sizes: tuple[int, ...]  # how many types each population has
     payoffs: Floats | None = None
     formula: Callable[[Floats], Floats] | None = None  # of a state, or of a block of them
     environment: Floats | None = None  # a row a generation
     mutation: Floats | None = None  # row j: the types of the offspring of j
+    background: float = 0.0  # added to the formula; the tables already hold theirs
+    # The payoffs of `relative`, from a caller that has more digits than `payoffs` does.
+    relative_payoffs: Callable[[], Floats] | None = None
 
     @functools.cached_property
     def parts(self) -> list[slice]:
         return parts_of(self.sizes)
 
+    @functools.cached_property
+    def relative(self) -> "Landscape":
+        """The same continuous dynamic without what all types get alike, which would cost digits."""
+        if self.mutation is not None:
+            return self
+        if self.payoffs is None:
+            return replace(self, background=0.0)
+        if self.relative_payoffs is not None:
+            return replace(self, payoffs=self.relative_payoffs())
+        blocks = [self.payoffs[part] for part in self.parts]
+        return replace(self, payoffs=np.vstack([block - block.max(axis=0) for block in blocks]))
+
     def fitness(self, shares: Floats) -> Floats:
         if self.formula is not None:
-            return self.formula(shares)
+            return self.formula(shares) + self.background
         assert self.payoffs is not None
         return (self.payoffs @ shares.T).T  # keeps a block's layout in memory
 

@@ -9,8 +9,10 @@ from gtml_cli.engines.arrays import Floats, Indices, Truths
 from gtml_cli.engines.evolution.landscape import Landscape
 from gtml_cli.engines.evolution.stability import (
     RestPoint,
+    growth_of,
     in_order,
     linearise,
+    move_costs,
     stability_by_signs,
 )
 
@@ -26,11 +28,11 @@ _INVADERS = 500
 def numerical_rest_points(landscape: Landscape, discrete: bool = False) -> list[RestPoint]:
     (count,), rng = landscape.sizes, np.random.default_rng(0)
     with np.errstate(all="ignore"):
-        scale = typical_fitness(landscape)[0]
+        scale = typical_fitness(landscape.relative)[0]
         found = [
             (state, isolated)
             for size in range(1, count + 1)
-            for state, isolated in _on_faces(landscape, size, scale, rng)
+            for state, isolated in _on_faces(landscape.relative, size, scale, rng)
         ]
         continua = [state > 0 for state, isolated in found if not isolated]
         return [
@@ -124,6 +126,7 @@ def _judged(
     discrete: bool,
     rng: np.random.Generator,
 ) -> RestPoint:
+    background, landscape = landscape.background * discrete, landscape.relative
     fitness = landscape.fitness(state[None])[0]
     gains = (fitness - state[state > 0] @ fitness[state > 0]) / scale
     nash = bool((gains <= _FLAT).all())
@@ -131,12 +134,14 @@ def _judged(
     larger = (face for face in continua if face[state > 0].all() and face[state == 0].any())
     isolated &= not any(is_reply[face].all() for face in larger)
     eigenvalues, stability = None, "undetermined"
-    linear = linearise(_tangent_game(landscape, state, fitness), state, landscape.parts, discrete)
+    game = _tangent_game(landscape, state, fitness, state > 0)
+    linear = linearise(game, state, landscape.parts, discrete, background)
     if linear and all(np.isfinite(part).all() for part in linear):
-        values = np.concatenate([np.linalg.eigvals(linear.within), linear.outward])
-        growths = ((np.abs(values) - 1) * (state @ fitness) if discrete else values.real) / scale
+        rates = np.concatenate([np.linalg.eigvals(linear.within), linear.outward])
+        mean = state @ fitness + background if discrete else 1.0
+        growths = growth_of(rates.real, rates.imag, discrete) * mean / scale
         signs = np.sign(growths) * (np.abs(growths) > _FLAT)
-        eigenvalues = in_order(list(map(complex, values)))
+        eigenvalues = in_order(list(map(complex, rates + discrete)))
         stability = stability_by_signs(signs.astype(int).tolist())
     may_resist = nash and isolated and (discrete or stability in ("stable", "undetermined"))
     ess = may_resist and _resists(landscape, state, is_reply, scale, rng)
@@ -145,9 +150,9 @@ def _judged(
     return RestPoint(state, None, nash, ess, isolated, eigenvalues, stability)
 
 
-def _tangent_game(landscape: Landscape, state: Floats, fitness: Floats) -> Floats:
-    """The matrix game with the same fitnesses here, and the same slopes along the face."""
-    toward = (np.eye(len(state)) - state) * (state > 0)[:, None]
+def _tangent_game(landscape: Landscape, state: Floats, fitness: Floats, face: Truths) -> Floats:
+    """The matrix game with the same fitnesses here, and the same slopes along the `face`."""
+    toward = (np.eye(len(state)) - state) * face[:, None]
     near, far = (landscape.fitness(state + n * _DIFFERENCE * toward) for n in (1, 2))
     return (fitness + (4 * near - far - 3 * fitness) / (2 * _DIFFERENCE)).T
 
@@ -164,9 +169,28 @@ def _resists(
     invaders[:, is_reply] = np.vstack([np.eye(count), *mixes])
     moves = invaders - state
     moves = moves[np.abs(moves).max(axis=1) > 0.1]
+    moves = np.vstack([moves, *_weakest_moves(landscape, state, is_reply)])
+    lengths = np.abs(moves).max(axis=1)
     verdicts = np.zeros(len(moves))
     for dose in 1e-1, 1e-2, 1e-3, 1e-4:
         fitness = np.where(is_reply, landscape.fitness(state + dose * moves), 0.0)
-        lead = -np.vecdot(moves, fitness) / scale
+        lead = -np.vecdot(moves, fitness) / scale / lengths
         verdicts = np.where(np.abs(lead) > _NOISE, np.sign(lead), verdicts)
     return bool((verdicts > 0).all())
+
+
+def _weakest_moves(landscape: Landscape, state: Floats, is_reply: Truths) -> Iterator[Floats]:
+    """Samples miss a narrow wedge of invaders. By Kaplan's test, any wedge holds the move that
+    the tangent game resists least on one of the faces, and each of those goes to the boundary."""
+    game = _tangent_game(landscape, state, landscape.fitness(state[None])[0], is_reply)
+    base, *inside = np.flatnonzero(state).tolist()
+    outside = np.flatnonzero(is_reply & (state == 0)).tolist()
+    for added in (itertools.combinations(outside, size) for size in range(len(outside) + 1)):
+        for to in filter(None, (inside + list(each) for each in added)):
+            costs = np.nan_to_num(move_costs(game, to, [base] * len(to)), posinf=0, neginf=0)
+            move = np.zeros(len(state))
+            move[to] = np.linalg.eigh(costs).eigenvectors[:, 0]
+            move[base] = -move.sum()
+            for way in move, -move:
+                if (room := (state / -way)[way < 0].min()) > _SAME_STATE:
+                    yield room * way

@@ -1,5 +1,6 @@
 """The dynamic, linearised at a rest point: its eigenvalues and what they settle."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class RestPoint(NamedTuple):
 
 
 class Linearised(NamedTuple):
-    """Eigenvalues are rates in continuous time, and multipliers in discrete time."""
+    """Eigenvalues are rates. A generation multiplies by 1 + rate, which may round the rate away."""
 
     within: Numbers  # the Jacobian along the face of the types that are present
     outward: Numbers  # the eigenvalue of each type that is absent
@@ -46,8 +47,15 @@ def moves_within(present: Numbers, parts: list[slice]) -> tuple[list[int], list[
     )
 
 
+def move_costs(payoffs: Numbers, to: Sequence[int], away: Sequence[int]) -> Numbers:
+    """Twice the form -z A z, on the moves of weight from each type of `away` to that of `to`."""
+    gains = payoffs[list(to)] - payoffs[list(away)]
+    costs: Numbers = gains[:, list(away)] - gains[:, list(to)]
+    return costs + costs.T
+
+
 def linearise(
-    payoffs: Numbers, state: Numbers, parts: list[slice], discrete: bool
+    payoffs: Numbers, state: Numbers, parts: list[slice], discrete: bool, background: float = 0
 ) -> Linearised | None:
     fitness = payoffs @ state
     gains = advantages(fitness, state, parts)
@@ -56,11 +64,15 @@ def linearise(
     within, outward = (state[:, None] * changes)[to], gains[state == 0]
     if not discrete:
         return Linearised(within, outward)
-    means = fitness - gains
-    if (fitness < 0).any() or (means <= 0).any():
+    means = fitness - gains + background
+    if (fitness + background < 0).any() or (means <= 0).any():
         return None
-    within = within / means[to, None] + np.eye(len(to), dtype=int).astype(within.dtype)
-    return Linearised(within, 1 + outward / means[state == 0])
+    return Linearised(within / means[to, None], outward / means[state == 0])
+
+
+def growth_of(real: Any, imaginary: Any, discrete: bool) -> Any:
+    """Positive where a direction with this rate grows. In discrete time, (|1 + rate|^2 - 1) / 2."""
+    return real + (real * real + imaginary * imaginary) / 2 if discrete else real
 
 
 def stability_by_signs(signs: list[int]) -> str:

@@ -13,6 +13,8 @@ from gtml_cli.engines.weights import Weights, reweight
 _BLOCK_CELLS = 2**17
 _BLOCK_STEPS = 2**11
 _SPARE_BYTES = 30 * 2**20
+# Sums of logs past this size round away the differences between hypotheses.
+_COARSE_FROM = 1e6
 
 
 class Beliefs(NamedTuple):
@@ -57,6 +59,9 @@ def update_beliefs(
         log_totals = np.ravel(log_totals)
         if not np.isfinite(log_totals[-1]):
             raise ImpossibleEvidenceError(start + int(np.isfinite(log_totals).argmin()))
+        evidence = np.diff(log_totals, prepend=0.0)
+        if np.abs(log_totals).max() > _COARSE_FROM:
+            posterior, evidence = _from_differences(logs, block)
 
         entropies = entropy(posterior)
         first, rest = (Weights(*(part[rows] for part in posterior)) for rows in np.s_[:1, 1:])
@@ -65,6 +70,14 @@ def update_beliefs(
             kl_divergence(rest, posterior.logs[:-1], entropies[1:]),
         ]
         number = np.arange(start + 1, start + len(block) + 1)
-        evidence = np.diff(log_totals, prepend=0.0)
         yield Beliefs(number, block, posterior, evidence, entropies, np.concatenate(gains))
         logs = posterior.logs[-1]
+
+
+def _from_differences(logs: Floats, block: Floats) -> tuple[Weights, Floats]:
+    """The posteriors and each row's log evidence, with what a row gives to all kept apart."""
+    block = np.where(logs > -np.inf, block, -np.inf)
+    tops = block.max(axis=1)
+    with np.errstate(over="ignore"):
+        posterior, log_totals = reweight(logs, running_sums(block - tops[:, None]))
+    return posterior, np.diff(np.ravel(log_totals), prepend=0.0) + tops

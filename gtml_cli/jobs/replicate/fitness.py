@@ -16,7 +16,7 @@ from gtml_cli.specs.replicate import ReplicateSpec
 def fitness_function(
     spec: ReplicateSpec, parameters: Parameters
 ) -> tuple[list[str], Callable[[Floats], Floats]]:
-    """The types, and their fitnesses in a state or in a block of states."""
+    """The types, and their fitnesses before the background, in a state or a block of states."""
     labels, texts = _formulas_by_type(spec)
     for name in parameters.values.keys() & set(labels):
         message = f"{quoted(name)} is both a type and a parameter; rename one"
@@ -25,7 +25,6 @@ def fitness_function(
     aliases = {f"x{place + 1}": place for place in range(len(labels))}
     places = {name: place for name, place in aliases.items() if name not in constants}
     places |= {label: place for place, label in enumerate(labels)}
-    background = float(spec.background)
 
     def scope_of(shares: Any) -> dict[str, Any]:
         return constants | {name: shares[place] for name, place in places.items()}
@@ -50,7 +49,7 @@ def fitness_function(
             scope = scope_of(shares.T)
             for place, formula in enumerate(formulas):
                 values[:, place] = formula.numbers(scope)
-        return values + background
+        return values
 
     return labels, fitness
 

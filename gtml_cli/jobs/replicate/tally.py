@@ -7,7 +7,7 @@ import numpy as np
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.evolution.landscape import Path
 from gtml_cli.engines.information import NATS_PER_UNIT, kl_divergence
-from gtml_cli.engines.weights import Weights
+from gtml_cli.engines.weights import Weights, reweight
 from gtml_cli.jobs.checks import SimplexCheck, StepCheck
 from gtml_cli.jobs.replicate.analysis import Analysis, Reference
 from gtml_cli.jobs.replicate.course import Course
@@ -55,7 +55,7 @@ class Tally:
                 block.times[risen], before.shares[risen - 1], before.fitness[risen - 1]
             )
         if self._landscape.environment is not None and self._landscape.mutation is None:
-            self._add_growth(block, means[0])
+            self._add_growth(block)
         self._last = block
         columns: dict[str, StepColumn] = {
             "time": block.times,
@@ -85,7 +85,7 @@ class Tally:
         if point.ess and (not course.spec.discrete or (len(payoffs) == 2 and payoffs.min() > 0)):
             return [_at_most("rise in KL", self._kl.most_rise, _SLACK * size)]
         if self._analysis and self._analysis.is_zero_sum and not course.spec.discrete:
-            turns = course.duration * float(np.ptp(payoffs, axis=0).max())
+            turns = course.duration * float(np.ptp(np.asarray(self._landscape.relative.payoffs)))
             return [_at_most("drift of KL", self._kl.drift, _DRIFT * size * max(1, turns / 100))]
         return []
 
@@ -115,14 +115,15 @@ class Tally:
         ]
         return _at_most("speed at the rest points", float(max(speeds)), _SLACK * analysis.scale)
 
-    def _add_growth(self, block: Path, means: Floats) -> None:
+    def _add_growth(self, block: Path) -> None:
         """The population grows at least as much as any one type's founders: Bayes's bound."""
         parents = block.times < self._course.steps
         if not parents.any():
             return
         with np.errstate(divide="ignore"):
-            growth = self._log_growth + np.cumsum(np.log(means[parents]))
             factors = np.log(np.maximum(block.fitness[parents], 0))
+            # From the logs, since all the offspring may come from a share that underflows.
+            growth = self._log_growth + np.cumsum(reweight(block.logs[parents], factors)[1])
             by_type = self._type_growth + np.cumsum(factors, axis=0)
             best = (by_type + np.log(self._course.start)).max(axis=1)
         self._growth.add(-growth, -best, _SLACK * (block.times[parents] + 1 + np.abs(growth)))

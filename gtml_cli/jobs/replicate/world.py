@@ -25,6 +25,8 @@ from gtml_cli.specs.values import Weights
 
 # A key or field of the second population has the first one's name, after this.
 PREFIXES = ("", "column_")
+# Differences below this share of the payoffs keep fewer digits than the integrator does.
+_BLURRED_BELOW = 1e-4
 
 
 @dataclass
@@ -64,7 +66,7 @@ def load_world(spec: ReplicateSpec) -> World:
     parameters = Parameters(spec.parameters)
     if spec.fitness is not None:
         labels, formula = fitness_function(spec, parameters)
-        landscape = Landscape((len(labels),), formula=formula)
+        landscape = Landscape((len(labels),), formula=formula, background=float(spec.background))
         world = World(
             landscape, [labels], f"fitness formulas for {counted(len(labels), 'type')}", []
         )
@@ -121,9 +123,12 @@ def _game(spec: ReplicateSpec, parameters: Parameters) -> World:
         ]
         return joined([np.array(table, dtype=object) + spec.background for table in tables])
 
+    def relative() -> Any:
+        return joined([_less_best_reply(each, axis) for axis, each in enumerate(matrices)])
+
     payoffs = joined([each.values + float(spec.background) for each in matrices])
     return World(
-        Landscape(tuple(map(len, labels)), payoffs=payoffs),
+        Landscape(tuple(map(len, labels)), payoffs=payoffs, relative_payoffs=relative),
         labels,
         subject + origin(spec.payoffs),
         matrix.notes,
@@ -131,6 +136,14 @@ def _game(spec: ReplicateSpec, parameters: Parameters) -> World:
         fractions,
         all(each.exact for each in matrices),
     )
+
+
+def _less_best_reply(matrix: Matrix, axis: int) -> Floats:
+    """Each payoff less the best along `axis`: in fractions, if floats would blur the difference."""
+    values: Any = matrix.values
+    if matrix.exact and np.ptp(values, axis).max() < _BLURRED_BELOW * np.abs(values).max():
+        values = np.array(matrix.exact(), dtype=object)
+    return np.asarray(values - values.max(axis, keepdims=True), np.float64)
 
 
 def _refuse_reordered(usual: Any, given: Any, key: str, what: str, other: str) -> None:

@@ -61,7 +61,7 @@ def rated_report(spec: SolveSpec, game: Game, exact: bool | None) -> tuple[Repor
 
 def standings(shares: Floats, behind: Floats) -> Indices:
     """By rating, and then by share. Rounding does not reorder equals."""
-    return np.lexsort((-shares.round(12), behind.astype(np.float32)))
+    return np.lexsort((-shares.round(12), (behind / (behind.max() or 1.0)).astype(np.float32)))
 
 
 def how_many(spec: SolveSpec, usual: int) -> int | None:

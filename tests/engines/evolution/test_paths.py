@@ -108,3 +108,10 @@ def test_a_path_is_the_same_in_one_block_or_many(monkeypatch):
     whole = shares_of(flow(landscape, starts[0], 5, 100))
     monkeypatch.setattr("gtml_cli.engines.evolution.continuous._BLOCK_CELLS", 28)
     assert shares_of(flow(landscape, starts[0], 5, 100)) == pytest.approx(whole, abs=1e-10)
+
+
+@pytest.mark.parametrize("compile_after", [0, None])
+def test_log_odds_keep_doubling_once_a_share_underflows(compile_after):
+    coordination = Landscape((2,), payoffs=np.eye(2))
+    *_, last = generations(coordination, np.array([2 / 3, 1 / 3]), 40, compile_after)
+    assert last.logs[-1] == pytest.approx([0, -(2**40) * np.log(2)])
