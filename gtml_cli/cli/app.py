@@ -1,6 +1,7 @@
 """The commands."""
 
 import json
+import re
 from typing import Annotated
 
 import typer
@@ -13,7 +14,7 @@ from gtml_cli.outputs.files import write_stdout
 from gtml_cli.specs import SPECS
 
 
-def build_app(first_word: str = "") -> typer.Typer:
+def build_app(first_word: str = "", *rest: str) -> typer.Typer:
     """Making flags takes time, so a command line that names its command gets only that one."""
     app = typer.Typer(
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -27,8 +28,14 @@ def build_app(first_word: str = "") -> typer.Typer:
         if is_named and first_word != name:
             continue
         summary = (model.__doc__ or "").partition(":")[0] + "."
+        # An argument such as -1,2 would be taken for a flag.
+        has_minus = bool(model.arguments) and any(re.match(r"-[\d.]", word) for word in rest)
         app.command(
-            name, help=model.__doc__, short_help=summary, epilog=example_text(model.examples)
+            name,
+            help=model.__doc__,
+            short_help=summary,
+            epilog=example_text(model.examples),
+            context_settings={"ignore_unknown_options": has_minus},
         )(command_for(model))
     if first_word not in SPECS:
         from gtml_cli.cli.batch import flags

@@ -8,8 +8,7 @@ from gtml_cli.cli.filing import STDOUT, check_outputs, run_with_outputs
 from gtml_cli.cli.flags import Request
 from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.inputs.source import Source
-from gtml_cli.outputs.files import write_stdout
-from gtml_cli.outputs.glyphs import printable
+from gtml_cli.outputs.files import tell, write_stdout
 from gtml_cli.outputs.json_text import json_line
 from gtml_cli.report import Report
 from gtml_cli.specs import SPECS
@@ -56,8 +55,8 @@ def _check_command(spec: Spec) -> None:
 def _tell(report: Report) -> None:
     """With the trace on stdout there is no report to hold the notes, or say what failed."""
     for note in report.notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+        tell(f"note: {note}")
     failed = [check.name for check in report.checks if not check.holds]
     failed += [formula for formula, holds in report.expectations if not holds]
     for name in failed:
-        print(f"failed: {name!r}", file=sys.stderr)
+        tell(f"failed: {name!r}")

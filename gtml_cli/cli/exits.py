@@ -1,10 +1,10 @@
 """Exit codes, and what a failure looks like."""
 
-import contextlib
-import sys
 from typing import Any, NamedTuple
 
 from gtml_cli.errors import InputError
+from gtml_cli.outputs.files import tell
+from gtml_cli.outputs.glyphs import printable
 
 FAILED, BAD_INPUT, BUG, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 70, 130, 141, 143
 
@@ -27,13 +27,8 @@ class Failure(NamedTuple):
         return Failure(InputError(f"this is a bug in gtml: {exception!r}"), BUG, frames)
 
     def announce(self, heading: str = "") -> None:
-        from gtml_cli.outputs.glyphs import printable
-
-        with contextlib.suppress(OSError):
-            print(f"{self.traceback}error: {printable(heading + str(self.error))}", file=sys.stderr)
+        tell(*self.traceback.splitlines(), f"error: {heading}{self.error}")
 
     def as_dict(self) -> dict[str, Any]:
-        from gtml_cli.outputs.glyphs import printable
-
         error, file = self.error, self.error.file and printable(self.error.file)
         return {"error": {"message": printable(error.message), "file": file, "line": error.line}}

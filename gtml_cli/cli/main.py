@@ -17,11 +17,17 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     # Imports make many objects and no garbage; collecting at the usual pace only slows start-up.
     gc.set_threshold(200_000)
+    # Python has None for a stream that the shell closed, as with 2>&-.
+    sys.stdout, sys.stderr = (
+        stream or open(os.devnull, "w")  # noqa: SIM115
+        for stream in (sys.stdout, sys.stderr)
+    )
     code = run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:  # already reported; Python would report it again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:  # already dealt with; Python would report it again, and exit with 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()
     sys.exit(code)
 
@@ -53,7 +59,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
     try:
         with writing("stdout"):
-            outcome = build_app(*arguments[:1])(
+            outcome = build_app(*arguments)(
                 list(arguments), prog_name="gtml", standalone_mode=False
             )
     except typer.TyperException as error:

@@ -12,6 +12,20 @@ from gtml_cli.errors import InputError, KeyPath, quoted
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _SURROGATE_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_CURLY_QUOTED = re.compile(r"“([^“”]*)”|‘([^‘’]*)’")
+_NOT_A_KEY = r"^\s*[\w-]+(:\S|\s*=)"
+_KEY_CURE = "write `key: value`, with a space after the colon"
+# What a line that YAML refuses looks like, and its cure.
+_SLIPS = {
+    r"^ *\t": "indent with spaces, not tabs",
+    r"^\s*\xa0": "indent with plain spaces, not no-break ones",
+    r'"[^"]*\\': "put text that has a backslash in single quotes",
+    _NOT_A_KEY: _KEY_CURE,
+    r"[“”‘’]": "use straight quotes",
+    r"^[^[{]*: [^[{]*: ": "give each key its own line, and put text that has a colon in quotes",
+    r"""[:-] +(["']).*?\1 *[^ #]""": "put quotes of the other kind around the whole value",
+    r"^\s*\[.*\]\s*$": "start each row with a dash and a space, or end it with a comma",
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +38,7 @@ class Document:
         node, line = self.root, _line(self.root)
         for part in key:
             if isinstance(node, yaml.MappingNode):
-                entries = {name.value: (name, value) for name, value in node.value}
+                entries = {_text(name): (name, value) for name, value in node.value}
                 if part not in entries:
                     break
                 name, node = entries[part]
@@ -40,6 +54,9 @@ def read_documents(text: str, name: str | None) -> list[Document]:
     text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     try:
         roots = list(yaml.compose_all(text, yaml.CBaseLoader))
+        _refuse_tags(text, name)
+    except UnicodeError:
+        raise InputError("this holds bytes that are not text; type it again", name) from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, name) from None
     except yaml.reader.ReaderError as error:
@@ -47,6 +64,14 @@ def read_documents(text: str, name: str | None) -> list[Document]:
         raise InputError("this line holds a control character; remove it", name, line) from None
     documents = [Document(_Builder(name).build(root, 1), root) for root in roots]
     return [document for document in documents if document.data != ""]
+
+
+def _refuse_tags(text: str, name: str | None) -> None:
+    """YAML would drop the start of `! unique`. Its own tags, such as !!str, are harmless."""
+    for token in yaml.scan(text, yaml.CBaseLoader) if "!" in text else ():
+        if isinstance(token, yaml.TagToken) and (token.value[0] != "!!" or "/" in token.value[1]):
+            cure = "put text that starts with ! in quotes, and write `not` in a formula"
+            raise InputError(f"YAML tags have no meaning here; {cure}", name, _line(token))
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str | None) -> InputError:
@@ -58,12 +83,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str | None) -> I
     line = min(mark.line + 1 if mark else 1, len(lines))
     if "depth" in problem:
         limits.YAML_DEPTH.enforce(float("inf"), name, line)
-    if "\t" in lines[line - 1]:
-        cure = "indent with spaces, not tabs"
-    elif "escape" in problem or "hexdecimal" in problem:
-        cure = "put text that has a backslash in single quotes"
-    else:
-        cure = "check the brackets, quotes and indentation here"
+    if line > 1 and "mapping values" in problem and re.match(_NOT_A_KEY, lines[line - 2]):
+        line -= 1  # it was read as the start of some text
+    cures = (cure for slip, cure in _SLIPS.items() if re.search(slip, lines[line - 1][:300]))
+    cure = next(cures, "check the brackets, quotes and indentation here")
     return InputError(f"this is not valid YAML ({problem}); {cure}", name, line)
 
 
@@ -78,11 +101,8 @@ class _Builder:
             self._repeated += 1
             limits.YAML_ALIASED.enforce(self._repeated, self._name, _line(node))
         self._seen.add(id(node))
-        if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
-            message = "YAML tags have no meaning here; put text that starts with ! in quotes"
-            raise InputError(message, self._name, _line(node))
         if isinstance(node, yaml.ScalarNode):
-            return node.value
+            return _text(node)
         limits.YAML_DEPTH.enforce(depth, self._name, _line(node))
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, depth + 1) for item in node.value]
@@ -93,15 +113,24 @@ class _Builder:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError("a key must be plain text", self._name, _line(key))
-            if key.value in mapping:
-                message = f"the key {quoted(key.value)} appears twice; keep one"
+            if (name := _text(key)) in mapping:
+                message = f"the key {quoted(name)} appears twice; keep one"
+                raise InputError(message, self._name, _line(key))
+            if value.value == "" and not key.style and re.match(_NOT_A_KEY, name):
+                message = f"{quoted(name)} has no value; {_KEY_CURE}"
                 raise InputError(message, self._name, _line(key))
             is_null = (
                 isinstance(value, yaml.ScalarNode) and not value.style and value.value in _NULLS
             )
-            mapping[key.value] = None if is_null else self.build(value, depth + 1)
+            mapping[name] = None if is_null else self.build(value, depth + 1)
         return mapping
 
 
-def _line(node: yaml.Node) -> int:
+def _text(node: yaml.ScalarNode) -> str:
+    """Curly quotes around the whole of it are what a word processor made of straight ones."""
+    text: str = node.value
+    return text[1:-1] if not node.style and _CURLY_QUOTED.fullmatch(text) else text
+
+
+def _line(node: Any) -> int:
     return int(node.start_mark.line) + 1

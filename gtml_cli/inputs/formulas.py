@@ -35,12 +35,18 @@ _SLIPS = {
     r"\^": "write ** for a power",
     r"[“”‘’]": "use straight quotes",
     r"(?<![<>=!])=(?!=)": "write == to compare",
-    r"&|\|": "write 'and' or 'or'",
+    r"&|\||\b(AND|OR|NOT)\b|!(?!=)": "write 'and', 'or' or 'not'",
+    r"[≤≥≠×÷·]|<>": "write the operators as <=, >=, !=, * and /",
+    r"\d%\s*($|[^\w\s(.]|and|or)": "write 50% as 0.5",
+    r"\?|\bif\(|\bthen\b": "write a choice as `a if condition else b`",
+    r"\b(lambda|class|from|return|yield|pass)\b": 'write a name that Python keeps as col("lambda")',
     r"\bis\b": "write == to compare",
     r"[A-Za-z_]\.\d": 'write a label that is a number as name["1"]',
-    r"\b\d+[A-Za-z(]": "write * for a product",
+    r"\b\d+[A-Za-z(]|^\d+ [A-Za-z]+$": "write * for a product",
+    r"^[\d.\s/-]+\s[\d./-]+$": "put commas between the numbers of a list",
     r"^[^()]*(\([^()]*|\))$": "in a YAML list, put a formula that has a comma in quotes",
 }
+_TEXT_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 
 
 class Formula:
@@ -52,7 +58,9 @@ class Formula:
         self.names: set[str] = set()
         self.functions: set[str] = set()
         self._exact = exact
-        self._source = " ".join(text.splitlines()).strip().replace("−", "-")
+        # Once the lines are joined, a comment would swallow those after it.
+        lines = _TEXT_OR_COMMENT.sub(r"\1", text).splitlines()
+        self._source = " ".join(lines).strip().replace("−", "-")
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._tree = ast.parse(self._source, mode="eval").body
@@ -89,15 +97,14 @@ class Formula:
         """The parts of a formula that is a list."""
         if not isinstance(self._tree, ast.List):
             raise self._malformed()
-        return [
-            Formula(ast.get_source_segment(self._source, item) or "") for item in self._tree.elts
-        ]
+        return [Formula(self._as_typed(item)) for item in self._tree.elts]
 
     def check_names(self, scope: Mapping[str, Any]) -> None:
         """All of them, so that a branch not taken cannot hide a misspelling."""
         for name in sorted(self.names):
             if name not in scope and name not in CONSTANTS:
-                raise self._error(f"unknown name {quoted(name)}; {suggestion(name, scope)}")
+                known = [name.lower()] if name.lower() in CONSTANTS.keys() - {"e"} else scope
+                raise self._error(f"unknown name {quoted(name)}; {suggestion(name, known)}")
 
     def _floats(self, value: Any) -> Any:
         try:
@@ -109,9 +116,15 @@ class Formula:
         limits.FORMULA_DEPTH.enforce(depth)
         children = list(ast.iter_child_nodes(node))
         match node:
-            case ast.Call(ast.Name("col"), [ast.Constant(str(name))], []) | ast.Name(name):
+            case ast.Call(ast.Name("col"), [ast.Constant(str(name))], []):
                 self.names.add(name)
                 return
+            case ast.Name():
+                node.id = self._as_typed(node)  # Python respells some letters, such as µ
+                self.names.add(node.id)
+                return
+            case ast.Attribute():
+                node.attr = self._as_typed(node).rpartition(".")[2].strip()
             case ast.Call(ast.Name(name), _, []):
                 if name not in FUNCTIONS:
                     hint = suggestion(name, FUNCTIONS)
@@ -121,13 +134,15 @@ class Formula:
             case ast.Constant(bool() | str() | None):
                 pass
             case ast.Constant(int() | float()):
-                literal = self._source.encode()[node.col_offset : node.end_col_offset].decode()
-                number = exact_number(literal)
+                number = exact_number(self._as_typed(node))
                 node.value = number if self._exact else float(number)  # type: ignore[assignment]
             case _ if isinstance(node, ast.Call | ast.Constant) or not isinstance(node, _SYNTAX):
                 raise self._malformed()
         for child in children:
             self._inspect(child, depth + 1)
+
+    def _as_typed(self, node: ast.expr) -> str:
+        return self._source.encode()[node.col_offset : node.end_col_offset].decode()
 
     def _malformed(self) -> InputError:
         cures = (cure for slip, cure in _SLIPS.items() if re.search(slip, self._source))

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import PydanticSerializationError, to_json
 
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
+
+_DAMAGE = ValueError, KeyError, TypeError, RecursionError, PydanticSerializationError
 
 
 class Strict(BaseModel):
@@ -36,8 +39,9 @@ class StoredKind(Generic[Content]):
                 raise InputError(message, source.name)
             if number != self.format or whole["checksum"] != _checksum(whole[self.key]):
                 raise self.damaged(source.name)
+            to_json(whole)  # refuses an escape that is no character, which nothing could write out
             return self.content.model_validate(whole[self.key])
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+        except _DAMAGE as error:
             raise self.damaged(source.name, getattr(error, "lineno", None)) from None
 
     def as_bytes(self, content: Content) -> bytes:

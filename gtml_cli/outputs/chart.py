@@ -33,9 +33,9 @@ def chart_lines(chart: Lines, glyphs: Glyphs) -> list[str]:
     first, last = (
         f"{x:,}" if isinstance(x, int) else number_text(x) for x in chart.x[[0, -1]].tolist()
     )
-    x_label = chart.x_label + (" (log scale)" if chart.log_x else "")
+    x_label = printable(chart.x_label) + (" (log scale)" if chart.log_x else "")
     return [
-        f"{chart.y_label}:   {legend}",
+        f"{printable(chart.y_label)}:   {legend}",
         *(
             f"{labels.get(row, ''):>{margin}} {tick if row in labels else vertical}{''.join(cells)}"
             for row, cells in enumerate(canvas)

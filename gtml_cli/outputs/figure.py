@@ -98,16 +98,17 @@ def _lines(axes: Axes, panel: Lines) -> None:
 def _bars(axes: Axes, panel: Bars) -> None:
     shown = sorted(heaviest(next(iter(panel.series.values())), _MOST_TICKS))
     width = 0.8 / len(panel.series)
-    for number, (name, values) in enumerate(panel.series.items()):
+    for number, values in enumerate(panel.series.values()):
         places = np.arange(1, len(shown) + 1) - 0.4 + (number + 0.5) * width
-        axes.bar(places, values[shown], width, color=_COLOURS[number], label=name)
+        axes.bar(places, values[shown], width, color=_COLOURS[number])
     _name_ticks(axes.xaxis, [panel.labels[place] for place in shown], may_turn=True)
     which = (
         "" if len(shown) == len(panel.labels) else f" (top {len(shown)} of {len(panel.labels):,})"
     )
-    axes.set(xlabel=_short(panel.noun, 40) + which, ylabel=panel.y_label)
+    axes.set(xlabel=_short(panel.noun, 40) + which, ylabel=_short(panel.y_label, 50))
     if len(panel.series) > 1:
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+        labels = [_short(name, 16) for name in panel.series]
+        axes.legend(axes.containers, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
 
 
 def _heat_map(figure: Figure, place: Any, panel: HeatMap) -> None:

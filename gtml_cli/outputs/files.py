@@ -7,9 +7,10 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from gtml_cli.errors import InputError
+from gtml_cli.outputs.glyphs import printable
 
 
 @contextlib.contextmanager
@@ -24,12 +25,22 @@ def writing(path: Path | str) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}; {cure}") from None
 
 
+def write_all(file: IO[bytes], content: bytes) -> None:
+    unwritten = memoryview(content)
+    while unwritten:  # an unbuffered pipe or file may take only a part
+        unwritten = unwritten[file.write(unwritten) :]
+
+
 def write_stdout(text: str) -> None:
-    unwritten = memoryview(text.encode(sys.stdout.encoding, "backslashreplace"))
     with writing("stdout"):
-        while unwritten:  # an unbuffered pipe may take only a part
-            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        write_all(sys.stdout.buffer, text.encode(sys.stdout.encoding, "backslashreplace"))
         sys.stdout.buffer.flush()
+
+
+def tell(*lines: str) -> None:
+    """To stderr. If that is full or closed, the exit code must still say how the run went."""
+    with contextlib.suppress(OSError):
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -39,7 +50,7 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
     `inputs` are the paths and descriptors that the run reads, and must not overwrite.
     """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f"{_draft_prefix(target)}{os.urandom(6).hex()}.part")
+    draft = target.parent / f"{_draft_prefix(target)}{os.urandom(6).hex()}.part"
     with writing(path):
         if target.exists():
             _check_replaceable(path, inputs)
@@ -56,7 +67,8 @@ def replacing(path: Path, inputs: Iterable[Path | int]) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             file.close()
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 def discard_drafts(path: Path) -> None:
@@ -77,8 +89,10 @@ def taking_turns(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
     target = Path(os.path.realpath(path))
-    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    lock = FileLock(target.parent / f".{target.name}.lock")
     with writing(path):
+        if target.exists():
+            _check_replaceable(path, ())
         os.stat(target.parent)  # filelock would make the folder
         lock.acquire()
     try:

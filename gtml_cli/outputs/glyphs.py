@@ -18,6 +18,8 @@ class Glyphs(NamedTuple):
 
 UNICODE = Glyphs("✓", "✗", "▏▎▍▌▋▊▉█", "…", "●○", "·", "│┤└─")
 ASCII = Glyphs("ok", "FAILED", "#", "...", "*o", ".", "|++-")
+# Marks that reorder the text around them, and two codes that XML cannot hold, even escaped.
+_UNSAFE = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"
 
 
 def glyphs_for_stdout() -> Glyphs:
@@ -35,4 +37,4 @@ def printable(text: str) -> str:
 
 def _is_control(character: str) -> bool:
     category = unicodedata.category(character)
-    return category in ("Cc", "Cs", "Zl", "Zp") or "\u202a" <= character <= "\u202e"
+    return category in ("Cc", "Cs", "Zl", "Zp") or character in _UNSAFE

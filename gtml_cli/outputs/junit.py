@@ -9,11 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
-from gtml_cli.outputs.files import writing
+from gtml_cli.outputs.files import write_all, writing
 from gtml_cli.outputs.glyphs import printable
-
-# Beside control characters, XML cannot hold these two, even escaped.
-_NOT_CHARACTERS = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
 
 
 class Case(NamedTuple):
@@ -34,9 +31,12 @@ def reporting(file: BinaryIO, path: Path) -> Iterator[OnCase]:
     def on_case(case: Case) -> None:
         counts.update(tests=1, failures=bool(case.failures), errors=case.error is not None)
         with writing(path):
-            cases.write(b"    " + ElementTree.tostring(_element(case), "utf-8") + b"\n")
+            write_all(cases, b"    " + ElementTree.tostring(_element(case), "utf-8") + b"\n")
 
-    with tempfile.TemporaryFile() as cases:
+    with contextlib.ExitStack() as stack:
+        with writing(path):
+            # Unbuffered, so that closing it on a full disk cannot fail a second time.
+            cases = stack.enter_context(tempfile.TemporaryFile(buffering=0))
         yield on_case
         totals = " ".join(f'{name}="{counts[name]:d}"' for name in ("tests", "failures", "errors"))
         with writing(path):
@@ -48,13 +48,11 @@ def reporting(file: BinaryIO, path: Path) -> Iterator[OnCase]:
 
 
 def _element(case: Case) -> ElementTree.Element:
-    element = ElementTree.Element("testcase", classname=_text(case.group), name=_text(case.name))
+    element = ElementTree.Element(
+        "testcase", classname=printable(case.group), name=printable(case.name)
+    )
     tag, problems = ("failure", case.failures) if case.error is None else ("error", [case.error])
-    if lines := [_text(problem) for problem in problems]:
+    if lines := [printable(problem) for problem in problems]:
         # Some servers show the message, and others the text.
         ElementTree.SubElement(element, tag, message="; ".join(lines)).text = "\n".join(lines)
     return element
-
-
-def _text(text: str) -> str:
-    return printable(text).translate(_NOT_CHARACTERS)

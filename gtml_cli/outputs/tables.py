@@ -46,7 +46,7 @@ def width_of(columns: Sequence[Column]) -> int:
 def as_table(columns: Sequence[Column]) -> Table:
     table = Table(box=None, padding=(0, 0, 0, _GAP), header_style="bold")
     for column in columns:
-        table.add_column(Text(column.heading), justify=column.justify, no_wrap=True)
+        table.add_column(Text(printable(column.heading)), justify=column.justify, no_wrap=True)
     # One tall row renders many times faster than many rows.
     table.add_row(*(Text("\n".join(column.cells), column.style) for column in columns))
     return table

@@ -3,12 +3,13 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from gtml_cli.outputs.files import writing
+from gtml_cli.outputs.files import write_all, writing
+from gtml_cli.outputs.glyphs import printable
 from gtml_cli.outputs.json_text import json_line
 from gtml_cli.report import Labelled, Numbers, OnBlock, Steps
 
@@ -62,8 +63,10 @@ class _Csv(_Writer):
         from pyarrow import csv
 
         text = pa.BufferOutputStream()
-        steps = steps.map(lambda name: _inert(steps.numbers(name)))
+        inert = _printable if self._file.isatty() else _inert
+        steps = steps.map(lambda name: _each_text(inert, steps.numbers(name)))
         table = _as_arrow(steps)
+        table = table.rename_columns(list(map(inert, table.column_names)))
         mixed = [
             c for c in steps.columns.values() if isinstance(c, np.ndarray) and c.dtype == object
         ]
@@ -74,7 +77,7 @@ class _Csv(_Writer):
             quoting_style=_quoting(texts),
         )
         csv.write_csv(table, text, options)
-        self._file.write(text.getvalue())
+        write_all(self._file, text.getvalue())
         self._started = True
 
 
@@ -121,17 +124,19 @@ def _quoting(texts: Iterable[str]) -> str:
     return "needed" if any(mark in joined for mark in ',"\r\n') else "none"
 
 
-def _inert(values: Numbers) -> Numbers:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+def _each_text(change: Callable[[str], str], values: Numbers) -> Numbers:
     if values.dtype != object:
         return values
-    return np.array(["'" + cell if _is_formula(cell) else cell for cell in values], object)
+    return np.array([change(cell) if isinstance(cell, str) else cell for cell in values], object)
 
 
-def _is_formula(cell: object) -> bool:
-    return (
-        isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
-    )
+def _inert(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return "'" + text if text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text) else text
+
+
+def _printable(text: str) -> str:
+    return printable(_inert(text))
 
 
 def _as_arrow(steps: Steps) -> Any:

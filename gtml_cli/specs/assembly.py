@@ -18,9 +18,9 @@ _SNIFFED_BYTES = 4096
 
 
 def spec_documents(source: Source) -> list[Document]:
-    content = source.read()
-    limits.SPEC_BYTES.enforce(len(content), source.name)
-    if documents := read_documents(decode(content, source.name), source.name):
+    content = source.content()
+    limits.SPEC_BYTES.enforce(content.size, source.name)
+    if documents := read_documents(decode(content.read(), source.name), source.name):
         return documents
     raise InputError("this spec is empty; `gtml examples` has some to copy", source.name, 1)
 
@@ -168,7 +168,7 @@ class Assembly:
         return {name: self._folder for name in self._values if (name,) not in given}
 
     def _unknown_key(self, name: str) -> str:
-        meant_for = self._values.get("command") or self._model.name
+        meant_for = keyword(str(self._values.get("command") or self._model.name))
         if meant_for != self._model.name:
             return (
                 f"{self._model.name} has no key {quoted(name)}; this spec is for gtml {meant_for}"

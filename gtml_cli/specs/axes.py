@@ -102,7 +102,7 @@ class SweptAssembly(Assembly):
         """What the run would read and write, at far less cost than building its Spec."""
         folders, files = self._folders(), {}
         for name in _path_keys(self._model):
-            if isinstance(value := self._values.get(name), str) and "\0" not in value:
+            if isinstance(value := self._values.get(name), str):
                 try:
                     files[name] = self._model.kind_of(name).parse(value, folders.get(name, Path()))
                 except InputError:

@@ -1,16 +1,11 @@
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
 from gtml_cli.specs.base import key
 from gtml_cli.specs.data import TableValue
 from gtml_cli.specs.reading import ReadingSpec
-from gtml_cli.specs.values import Kind, text
-
-
-def _file(value: Any, folder: Path) -> Source:
-    return Source.named(text(value), folder)
+from gtml_cli.specs.values import Kind, source
 
 
 class ClassifySpec(ReadingSpec):
@@ -25,7 +20,7 @@ class ClassifySpec(ReadingSpec):
     arguments = ("model", "data")
     prints_rows = True
 
-    model: Annotated[Source | None, Kind(_file, {"type": "string"}, "FILE", is_path=True)] = key(
+    model: Annotated[Source | None, Kind(source, {"type": "string"}, "FILE", is_path=True)] = key(
         "A file from gtml boost --save."
     )
     data: TableValue = key("The rows to classify, or - for stdin.")

@@ -19,11 +19,10 @@ LIST_COLUMN = "x"
 
 def table(value: Any, folder: Path) -> Source | InlineTable:
     if isinstance(value, str):
-        source = Source.named(value, folder)
         last = value.rpartition(",")[2]
         is_list = is_number(last) or ("," in value and "." not in last)
-        if not is_list or os.path.exists(source.name):
-            return source
+        if not is_list or os.path.exists(Source.named(value, folder).name):
+            return values.source(value, folder)
     if not value:
         raise InputError("there are no rows; give a file, a list or a list of mappings")
     if isinstance(value, dict):

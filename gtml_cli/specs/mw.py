@@ -18,8 +18,8 @@ class Moves(NamedTuple):
 
 
 def _opponent(value: Any) -> Weights | Moves:
-    if isinstance(value, dict) and list(value) == ["sequence"]:
-        return Moves(values.within("sequence", _moves, value["sequence"]))
+    if isinstance(value, dict) and list(map(str.lower, value)) == ["sequence"]:
+        return Moves(*values.entries(value, _moves).values())
     return values.weights(value)
 
 

@@ -65,11 +65,12 @@ def text(value: Any) -> str:
         raise InputError("expected one value, not a mapping; put text that has a colon in quotes")
     if isinstance(value, list):
         raise InputError("expected one value, not a list")
-    return "" if value is None else str(value)
+    # A flag may hold bytes that are not UTF-8, which no output could.
+    return "" if value is None else str(value).encode(errors="backslashreplace").decode()
 
 
 def keyword(value: Any) -> str:
-    return text(value).strip().lower().replace("_", "-")
+    return text(value).strip().lower().replace("_", "-").replace(" ", "-")
 
 
 def items(value: Any, parse: Callable[[Any], Any]) -> list[Any]:
@@ -82,7 +83,7 @@ def items(value: Any, parse: Callable[[Any], Any]) -> list[Any]:
 def entries(value: Any, parse: Callable[[Any], Any]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("expected a mapping, such as {name: 1}")
-    return {name: within(name, parse, item) for name, item in value.items()}
+    return {text(name): within(name, parse, item) for name, item in value.items()}
 
 
 def choice(options: Iterable[str]) -> Kind:
@@ -123,11 +124,26 @@ def weights(value: Any) -> Weights:
     return text(value)
 
 
+def file_name(value: Any, folder: Path) -> str:
+    """A path as Windows writes it works anywhere."""
+    name = value if isinstance(value, str) else text(value)
+    if os.path.lexists(folder / name):
+        return name
+    if any(character < " " for character in name):
+        cure = "put a path that has a backslash in single quotes"
+        raise InputError(f"{quoted(name)} is no file's name, as it has a control character; {cure}")
+    return name.replace("\\", os.sep)
+
+
+def source(value: Any, folder: Path) -> Source:
+    return Source.named(file_name(value, folder), folder)
+
+
 def output_path(*suffixes: str, stdout: bool = False) -> Kind:
     def parse(value: Any, folder: Path) -> Path:
         if stdout and value == "-":
             return Path("-")
-        path = folder / os.path.expanduser(text(value))
+        path = folder / os.path.expanduser(file_name(value, folder))
         if suffixes and path.suffix.lower() not in suffixes:
             raise InputError(f"{quoted(value)} must end in one of {', '.join(suffixes)}")
         return path
@@ -160,7 +176,7 @@ def labels(value: Any) -> list[str]:
 
 def matrix(value: Any, folder: Path) -> Source | Cells:
     if isinstance(value, str) and value and not is_number(value):
-        return Source.named(value, folder)
+        return source(value, folder)
     if not (isinstance(value, list) and value and value[0]):
         raise InputError("expected a file or a list of rows, such as [[1, 0], [0, 1]]")
     return items(value, _row)
@@ -169,6 +185,8 @@ def matrix(value: Any, folder: Path) -> Source | Cells:
 def _row(value: Any) -> list[str]:
     if not (isinstance(value, list) and value):
         raise InputError("each row must be a list in brackets, as in [[1, 0], [0, 1]]")
+    if "000" in value:
+        raise InputError("a comma splits 1,000 into two cells; write it as 1000")
     return value if all(isinstance(cell, str) for cell in value) else items(value, text)
 
 

@@ -1,7 +1,6 @@
 """All that is told of a batch's runs: JSON Lines or a table, messages, and its own files."""
 
 import contextlib
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -14,8 +13,7 @@ from gtml_cli.jobs.batch.figure import SweepFigure
 from gtml_cli.jobs.batch.plans import Plan, Run
 from gtml_cli.jobs.batch.table import Row, Table
 from gtml_cli.jobs.batch.view import Screen
-from gtml_cli.outputs.files import write_stdout
-from gtml_cli.outputs.glyphs import printable
+from gtml_cli.outputs.files import tell, write_stdout
 from gtml_cli.outputs.junit import Case, OnCase, reporting
 
 _MOST_MESSAGES = 10
@@ -69,11 +67,11 @@ class Audience:
         """The worst exit code."""
         total, failed = self._codes.total(), self._codes[FAILED]
         if self._errors > _MOST_MESSAGES:
-            _tell(f"and {counted(self._errors - _MOST_MESSAGES, 'more error')}; --json has each")
+            tell(f"and {counted(self._errors - _MOST_MESSAGES, 'more error')}; --json has each")
         if self._kept:
-            _tell(f"{self._kept:,} of {counted(total, 'run')} came from {self._request.out}")
+            tell(f"{self._kept:,} of {counted(total, 'run')} came from {self._request.out}")
         if self._request.trace == STDOUT and failed:
-            _tell(f"failed: {failed:,} of {counted(total, 'run')}")
+            tell(f"failed: {failed:,} of {counted(total, 'run')}")
         if self._screen and min(self._codes) < BAD_INPUT:
             from gtml_cli.outputs.terminal import render
 
@@ -93,7 +91,3 @@ def _case(row: Row) -> Case:
     parts = [plan.title or plan.source.name, plan.number and f"#{plan.number}"]
     name = " ".join(part for part in [*parts, row.run.point and f"({row.run.setting})"] if part)
     return Case(plan.source.name, name, row.summary.failures if row.summary else [], row.error)
-
-
-def _tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)

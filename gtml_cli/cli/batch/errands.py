@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json
-
 from gtml_cli import __version__
 from gtml_cli.cli.batch.store import Store
 from gtml_cli.cli.batch.worker import Result, Task, work
@@ -85,7 +83,7 @@ class RunErrand:
         if isinstance(self.outcome, Failure):
             return Row(self.run, None, printable(str(self.outcome.error)))
         assert self.outcome is not None
-        return Row(self.run, Summary(*from_json(self.outcome.summary)))
+        return Row(self.run, Summary.parse(self.outcome.summary))
 
     def _prepare(self, pin: Pin) -> None:
         self._assembly = self.run.assembly()

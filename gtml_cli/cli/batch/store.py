@@ -12,9 +12,11 @@ from pydantic_core import from_json
 
 from gtml_cli import __version__
 from gtml_cli.cli.batch.worker import Result, file_digest
+from gtml_cli.cli.exits import FAILED
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.source import Source
 from gtml_cli.jobs.batch.plans import Plan, Run
+from gtml_cli.jobs.batch.summary import Summary
 from gtml_cli.outputs.files import replacing, writing
 from gtml_cli.outputs.json_text import json_line
 
@@ -63,7 +65,8 @@ class Store:
                 and added.endswith(_END)
                 and record["crc32"] == _checksum(result)
                 and all(self._input_digest(name) == was for name, was in record["inputs"])
-                and all(file_digest(name) == was for name, was in record["outputs"])
+                and all(file_digest(Path(name)) == was for name, was in record["outputs"])
+                and result.code == (FAILED if Summary.parse(summary).failures else 0)
             )
         except (OSError, ValueError, KeyError, TypeError):
             return None

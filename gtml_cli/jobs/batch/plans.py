@@ -166,6 +166,9 @@ def _command(source: Source, document: Document, changes: Changes) -> str:
     if not isinstance(document.data, dict):
         problem = "a spec is made of `key: value` lines, and names a data file in one of them"
         raise InputError(problem, source.name, document.line_of(()))
+    if slips := [key for key in document.data if key.lower() == "command" != key]:
+        problem = f"unknown key {quoted(slips[0])}; did you mean 'command'?"
+        raise InputError(problem, source.name, document.line_of((slips[0],)))
     name = document.data.get("command")
     for assignment in changes.assignments:
         if assignment.startswith("command="):

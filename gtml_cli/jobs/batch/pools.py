@@ -82,9 +82,13 @@ class Processes:
 
         # loky replaces a worker that has grown, as one does that ran a large game.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        return ProcessPoolExecutor(
-            self._count, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT
-        )
+        try:
+            return ProcessPoolExecutor(
+                self._count, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT
+            )
+        except OSError as error:
+            cure = "check that shared memory (/dev/shm) is writable and has room"
+            raise InputError(f"cannot start a worker ({error}); {cure}") from None
 
 
 def _serve(parent: int) -> None:

@@ -1,7 +1,10 @@
 """What the table and the figure need to know of a run."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from gtml_cli.report import Labelled, Report, heaviest, number_text
 
@@ -31,6 +34,14 @@ class Summary(NamedTuple):
     failures: list[str]
     notes: list[str]
 
+    @staticmethod
+    def parse(line: bytes) -> "Summary":
+        """Raises ValueError for what is not one."""
+        summary = _adapter().validate_json(line)
+        if (len(summary.names), len(summary.labels)) != (len(summary.values), len(summary.shares)):
+            raise ValueError
+        return summary
+
     @property
     def fields(self) -> dict[str, Scalar]:
         numbers = (float(x) if x in ("inf", "-inf") else x for x in self.values)
@@ -42,6 +53,11 @@ class Summary(NamedTuple):
         named = [name for name in _HEADLINES.get(self.command, ()) if name in fields]
         numbers = [name for name, value in fields.items() if type(value) in (int, float)]
         return {name: fields[name] for name in named or numbers[:1]}
+
+
+@functools.cache
+def _adapter() -> TypeAdapter[Summary]:
+    return TypeAdapter(Summary)
 
 
 def summarise(report: Report) -> Summary:

@@ -20,10 +20,8 @@ from gtml_cli.jobs.predict.index import index_keys
 from gtml_cli.jobs.predict.pending import pending_rows, with_late_outcomes, with_pending
 from gtml_cli.jobs.predict.series import Series
 from gtml_cli.jobs.predict.setup import Setup, are_labels
-from gtml_cli.jobs.predict.stored import STATE, Stored
+from gtml_cli.jobs.predict.stored import STATE, TAKEN_OVER, KindOfValues, Stored
 from gtml_cli.specs.predict import PredictSpec
-
-_TAKEN_OVER = ("loss", "rule", "gradient", "quantile", "beta", "eta", "alpha", "seed")
 
 
 class Memory:
@@ -51,7 +49,7 @@ class Memory:
             if not _agree(name, stated, kept):
                 found = f"{name} is {stated[name]} here, but {self._path} has {kept[name]}"
                 raise InputError(f"{found}; drop it, or start another state", key=(name,))
-        taken_over = {name: kept[name] for name in _TAKEN_OVER}
+        taken_over = {name: kept[name] for name in TAKEN_OVER}
         kind = self.stored.index_kind
         dates = spec.dates or (kind if kind in ("dmy", "mdy") else None)
         return spec.model_copy(update=taken_over | {"prior": "uniform", "dates": dates})
@@ -85,7 +83,7 @@ class Memory:
         self._values = self._kind_of_values(spec, [*series.experts.values(), series.outcomes])
         return series
 
-    def _kind_of_values(self, spec: PredictSpec, columns: list[Values]) -> str:
+    def _kind_of_values(self, spec: PredictSpec, columns: list[Values]) -> KindOfValues:
         so_far = self.stored.values if self.stored else "numbers" if spec.loss else None
         if so_far == "text" or any(map(is_text, columns)):
             return "text"
@@ -110,7 +108,7 @@ class Memory:
             state = rule.init(tuning._replace(prior=from_masses(stored.prior)))
             state = type(state)(**_like(state._asdict(), stored.rule))
             totals = Totals(**_like(vars(Totals.zero(len(stored.experts))), stored.totals))
-        except (KeyError, ValueError, TypeError):
+        except (KeyError, ValueError, TypeError, OverflowError):
             raise STATE.damaged(str(self._path)) from None
         return admit(learner, state, totals, added) if added else (state, totals)
 
@@ -148,7 +146,7 @@ class Memory:
 
 def _settings(spec: PredictSpec) -> dict[str, Any]:
     plain = spec.settings()
-    stated = {name: getattr(spec, name) for name in (*_TAKEN_OVER, "hypotheses")}
+    stated = {name: getattr(spec, name) for name in (*TAKEN_OVER, "hypotheses")}
     return stated | {"prior": plain.get("prior"), "target": spec.target and name_key(spec.target)}
 
 
