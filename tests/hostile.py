@@ -168,12 +168,15 @@ def _stored(name, *arguments):
     return Path(name).read_text()
 
 
+def signed(whole, key, content):
+    checksum = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return whole | {key: content, "checksum": checksum}
+
+
 def _forge(draw, name, key, text):
     """Damage that the checksum does not give away, and now and then some that it does."""
     whole = json.loads(text)
-    content = damaged(draw, whole[key])
-    checksum = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-    whole |= {key: content, "checksum": checksum}
+    whole = signed(whole, key, damaged(draw, whole[key]))
     Path(name).write_text(json.dumps(damaged(draw, whole) if draw.random() < 0.1 else whole))
     _write_rows(6)
 

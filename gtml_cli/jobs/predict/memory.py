@@ -108,7 +108,7 @@ class Memory:
             state = rule.init(tuning._replace(prior=from_masses(stored.prior)))
             state = type(state)(**_like(state._asdict(), stored.rule))
             totals = Totals(**_like(vars(Totals.zero(len(stored.experts))), stored.totals))
-        except (KeyError, ValueError, TypeError, OverflowError):
+        except (KeyError, ValueError, TypeError):
             raise STATE.damaged(str(self._path)) from None
         return admit(learner, state, totals, added) if added else (state, totals)
 
@@ -165,7 +165,7 @@ def _like(fresh: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, part in fresh.items():
         numbers: Floats = np.array(stored[name], np.float64)
-        if numbers.shape != np.shape(part):
+        if numbers.shape != np.shape(part) or (isinstance(part, int) and not 0 <= numbers < 2**63):
             raise ValueError(name)
         if isinstance(part, Weights):
             found[name] = Weights(*numbers)
