@@ -1,7 +1,7 @@
 """Numbers as people write them: 1/3, 1e-3, 45%, 1,234.5, 1.234,5 and the Unicode minus."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from gtml_cli import limits
@@ -13,6 +13,7 @@ _NUMBER = re.compile(
     rf"(?P<digits>[+-]?(?:{_PLAIN}|{_GROUPED}(?:\.[0-9]*)?))"
     r"(?:\s*/\s*(?P<divisor>[0-9]+\.?[0-9]*)|\s*(?P<percent>%))?"
 )
+_EASY_LINES = re.compile(r"(?:[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?%?\n|\n)*+")
 _LARGEST = Fraction(repr(limits.LARGEST_NUMBER))
 _MINUSES: dict[str, str | int | None] = {"−": "-", "–": "-"}
 _TO_POINT = {
@@ -40,6 +41,22 @@ def exact_number(text: str, decimal: str = ".") -> Fraction:
         raise InputError(f"{quoted(text)} divides by zero")
     digits = parts["digits"].replace(parts["gap"], "") if parts["gap"] else parts["digits"]
     return within_range(Fraction(digits) / divisor, text)
+
+
+def respelt_for_float(cells: Sequence[str], decimal: str) -> Sequence[str] | None:
+    """Cells that `float` either refuses or reads as `exact_number` would; None if in doubt."""
+    given = "\n".join(cells)
+    text = given.replace("−", "-")
+    if not text.isascii() or "_" in text:
+        return None
+    if decimal == ",":
+        text = text.translate(str.maketrans(",.", ".,"))
+    if "," in text or "%" in text:
+        if not _EASY_LINES.fullmatch(text + "\n"):
+            return None
+        text = text.replace(",", "").replace("%", "e-2")
+    respelt = cells if text == given else text.split("\n")
+    return respelt if len(respelt) == len(cells) else None
 
 
 def within_range(number: Fraction, text: str) -> Fraction:

@@ -152,6 +152,9 @@ def encoding_of(content: bytes, name: str) -> str:
     ).best()
     if found is None:
         raise InputError("this is not a text file that gtml can read; save it as UTF-8", name)
+    if "\0" in content[:200].decode(found.encoding, "ignore"):
+        problem = "this file holds zero bytes, as UTF-16 without a byte-order mark does"
+        raise InputError(f"{problem}; save it as UTF-8", name, 1)
     return found.encoding.replace("utf_8", "utf_8_sig")
 
 

@@ -1,6 +1,7 @@
 """The bulk of a large text file, as pyarrow reads it."""
 
 import fnmatch
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_word
 from gtml_cli.inputs.source import Content
 from gtml_cli.inputs.tables.coded import Coded
+from gtml_cli.inputs.tables.indexes import UNNAMED
 from gtml_cli.inputs.tables.layout import Layout, name_key
 from gtml_cli.inputs.tables.table import Column
 
@@ -18,6 +20,8 @@ _SAMPLE_CELLS = 4000
 _BLOCKS_A_PIECE = 24
 _LABELS = pa.dictionary(pa.int32(), pa.string())
 _MISSING = ["", "?", "NA", "NaN", "nan"]
+# Numbers that pyarrow cannot parse, by the decimal mark.
+_DRESSED = {".": re.compile("[%/−,]"), ",": re.compile("[%/−.]")}
 
 
 def bulk_columns(
@@ -34,9 +38,15 @@ def bulk_columns(
 
     if decimal is None and delimiter == ";" and any(b"." in p for p in content.pieces()):
         return None
+    if delimiter == " " and encoding.startswith("utf_16"):
+        return None
     sample = sample[: max(3, _SAMPLE_CELLS // layout.width)]
     is_spelt = spelt_places(layout.header or distinct_labels(None, layout.width), spelt)
-    is_text = [asked or any(is_word(row[k]) for row in sample) for k, asked in enumerate(is_spelt)]
+    mark = decimal or ("." if delimiter == "," else None)
+    is_text = [
+        asked or any(_needs_text(row[place], mark) for row in sample)
+        for place, asked in enumerate(is_spelt)
+    ]
     types = {str(place): _LABELS if text else pa.float64() for place, text in enumerate(is_text)}
     reading = csv.ReadOptions(
         column_names=list(types),
@@ -54,7 +64,10 @@ def bulk_columns(
     pieces: list[list[Any]] = [[] for _ in types]
     try:
         for piece in content.pieces(size):
-            table = csv.read_csv(pa.py_buffer(piece), reading, parsing, converting)
+            squeezed = _single_spaced(piece) if delimiter == " " else piece
+            if squeezed != piece and b'"' in piece:  # the spaces may be a label's
+                return None
+            table = csv.read_csv(pa.py_buffer(squeezed), reading, parsing, converting)
             reading.skip_rows = 0
             for parts, column, text in zip(pieces, table.columns, is_text, strict=True):
                 parts += column.chunks if text else [np.array(column)]
@@ -70,6 +83,19 @@ def bulk_columns(
     return columns if _is_ordinary(columns) else None
 
 
+def _needs_text(cell: str, decimal: str | None) -> bool:
+    return is_word(cell) or bool(decimal and _DRESSED[decimal].search(cell))
+
+
+def _single_spaced(piece: bytes) -> bytes:
+    """With one space between cells, and none around a line."""
+    codes = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
+    before = codes[:-1]
+    follows_gap = (before == ord(" ")) | (before == ord("\n")) | (before == ord("\r"))
+    text: bytes = codes[1:][~(follows_gap & (codes[1:] == ord(" ")))].tobytes()
+    return text.replace(b" \n", b"\n").replace(b" \r", b"\r").removesuffix(b" ")
+
+
 def spelt_places(names: Sequence[str], spelt: Sequence[str]) -> list[bool]:
     """Whether each column is one whose spelling matters. One with no name labels the rows."""
     patterns = set(map(name_key, spelt))
@@ -77,7 +103,7 @@ def spelt_places(names: Sequence[str], spelt: Sequence[str]) -> list[bool]:
     def is_asked(place: int, name: str) -> bool:
         spellings = {name_key(name), str(place + 1), str(place - len(names))}
         globs = (fnmatch.fnmatchcase(name_key(name), pattern) for pattern in patterns)
-        return not name or bool(patterns & spellings) or any(globs)
+        return bool(UNNAMED.fullmatch(name) or patterns & spellings) or any(globs)
 
     return [is_asked(place, name) for place, name in enumerate(names)]
 
@@ -99,8 +125,10 @@ def _is_ordinary(columns: list[Column]) -> bool:
 
 
 def coded_text(column: Any) -> Coded:
-    if column.type != _LABELS or column.null_count:
-        column = column.cast(pa.string()).fill_null("").dictionary_encode()
+    if column.type != _LABELS:
+        column = column.cast(pa.string()).dictionary_encode()
     joined = column.combine_chunks()
-    labels = [label.strip() for label in joined.dictionary.to_pylist()]
-    return Coded(labels, np.array(joined.indices))
+    labels, codes = [label.strip() for label in joined.dictionary.to_pylist()], joined.indices
+    if codes.null_count:
+        labels, codes = [*labels, ""], codes.fill_null(len(labels))
+    return Coded(labels, np.array(codes))

@@ -4,21 +4,21 @@ import functools
 
 import numpy as np
 
-from gtml_cli.errors import InputError, quoted
+from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.numbers import is_number, is_word, why_not_a_number
 from gtml_cli.inputs.options import ReadOptions
-from gtml_cli.inputs.tables.layout import INDEX_NAME, TOTAL_NAME
+from gtml_cli.inputs.tables import indexes
+from gtml_cli.inputs.tables.layout import TOTAL_NAME
 from gtml_cli.inputs.tables.table import Numbers, Table
-
-# A column that counts this many rows is unlikely to be data.
-_LONG_COUNT = 10
 
 
 def as_matrix(table: Table, options: ReadOptions) -> Matrix:
-    row_labels = options.row_labels
-    label_place = _label_place(table) if row_labels is None else 0 if row_labels else None
-    places = [place for place in range(len(table.columns)) if place != label_place]
+    first, label_place = 0, 0 if options.row_labels else None
+    if options.row_labels is None:
+        first = _spare_indexes(table)
+        label_place = _label_place(table, first)
+    places = [place for place in range(first, len(table.columns)) if place != label_place]
     if not places:
         raise InputError("there are labels in this file, but no numbers", table.file)
     values = np.stack([table.numbers(place, options.minus_infinity) for place in places]).T
@@ -60,15 +60,37 @@ def _is_total(name: str, values: Numbers, table: Table) -> bool:
     return adds_up
 
 
-def _label_place(table: Table) -> int | None:
+def _spare_indexes(table: Table) -> int:
+    """Each trip through pandas or R puts one more index before the column that labels the rows."""
+    names, count = table.header or [], 0
+    while count < len(names) - 2 and indexes.UNNAMED.fullmatch(names[count]):
+        name = names[count + 1]
+        is_index = name and indexes.UNNAMED.fullmatch(name)
+        if not (is_index or _is_text(table, count + 1) or _is_serial(table, count + 1, name)):
+            break
+        count += 1
+    if count:
+        table.notes.append(f"Skipped {counted(count, 'index column')} at the left of {table.file}.")
+    return count
+
+
+def _is_text(table: Table, place: int) -> bool:
+    cells = table.columns[place]
+    return not isinstance(cells, np.ndarray) and all(map(is_word, cells))
+
+
+def _is_serial(table: Table, place: int, name: str) -> bool:
+    numbers = table.plain_numbers(table.columns[place])
+    return numbers is not None and indexes.is_serial(name, numbers)
+
+
+def _label_place(table: Table, first: int) -> int | None:
     if len(table.columns) == 1:
         return None
-    if _first_column_labels(table):
-        return 0
+    if first or _first_column_labels(table):
+        return first
     for place, name in enumerate(table.header or []):
-        cells = table.columns[place]
-        is_text = not isinstance(cells, np.ndarray) and all(map(is_word, cells))
-        if is_text and (not name or INDEX_NAME.fullmatch(name)):
+        if indexes.INDEX_NAME.fullmatch(name) and _is_text(table, place):
             return place
     return None
 
@@ -76,7 +98,7 @@ def _label_place(table: Table) -> int | None:
 def _first_column_labels(table: Table) -> bool:
     corner, names = (table.header[0], table.header[1:]) if table.header else (None, [])
     cells = table.columns[0]
-    if corner == "":
+    if corner is not None and indexes.UNNAMED.fullmatch(corner):
         return True
     if not isinstance(cells, np.ndarray):
         if list(cells) == names:
@@ -95,19 +117,17 @@ def _is_index(table: Table, name: str) -> bool:
     numbers = table.numbers(0, minus_infinity=True)
     if not np.isfinite(numbers).all():
         return False
-    steps = np.diff(numbers)
-    rises = len(steps) > 0 and (steps > 0).all() and (numbers % 1 == 0).all()
-    counts = rises and (steps == 1).all()
-    named = INDEX_NAME.fullmatch(name) is not None
+    counts = indexes.counts(numbers) and table.height > 2
     # A strategy may well be called "T", so one letter is not evidence enough in a short table.
-    if rises and named and (len(name) > 1 or name == "#" or (counts and table.height > 2)):
+    named = indexes.INDEX_NAME.fullmatch(name) is not None and (len(name) > 1 or counts)
+    if indexes.is_serial(name, numbers) or (named and indexes.rises(numbers)):
         table.notes.append(
             f"Column {quoted(name)} of {table.file} was read as row labels; "
             "pass --no-row-labels if it is data."
         )
         return True
-    stands_out = table.height > 2 and "." in "".join(table.record(0).cells[1:])
-    if (counts and (table.height >= _LONG_COUNT or stands_out)) or (named and len(name) > 1):
+    stands_out = table.height >= indexes.LONG_COUNT or "." in "".join(table.record(0).cells[1:])
+    if named or (counts and stands_out):
         problem = "the numbers may name the rows or be data; pass --row-labels or --no-row-labels"
         raise table.error(problem, 0, 0)
     return False

@@ -21,6 +21,13 @@ class Coded(Sequence[str]):
     def of(cells: Sequence[str]) -> "Coded":
         return cells if isinstance(cells, Coded) else Coded(cells, np.arange(len(cells)))
 
+    def without_unused(self) -> "Coded":
+        is_used = np.bincount(self.codes, minlength=len(self.labels)) > 0
+        if is_used.all():
+            return self
+        labels = [label for label, used in zip(self.labels, is_used, strict=True) if used]
+        return Coded(labels, (np.cumsum(is_used, dtype=np.int32) - 1)[self.codes])
+
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.codes, minlength=len(self.labels)).tolist()
         return dict(zip(self.labels, counts, strict=True))

@@ -4,21 +4,24 @@ import csv
 import functools
 import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError
-from gtml_cli.inputs.numbers import decimal_mark, is_number, is_word
+from gtml_cli.inputs.numbers import decimal_mark, is_number
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Content, encoding_of
-from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout, name_key
+from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout, has_name
 from gtml_cli.inputs.tables.table import Table, text_columns
 
 SPACES = " "
 # Below this, importing pyarrow costs more than it saves.
 BULK_BYTES = 2**20
 _SAMPLE_CHARACTERS = 2000
+# Between columns of text, where a single space could be part of a label.
+_COLUMN_GAP = re.compile(r'  |" | "')
 
 
 def delimited_table(content: Content, options: ReadOptions) -> Table:
@@ -31,7 +34,7 @@ def delimited_table(content: Content, options: ReadOptions) -> Table:
         with io.TextIOWrapper(content.open(), encoding, errors="replace", newline="") as text:
             yield from text
 
-    delimiter = options.delimiter or _find_delimiter(lines(), options.decimal, options.names)
+    delimiter = options.delimiter or _find_delimiter(lines(), options)
     records = functools.partial(_records, delimiter=delimiter, name=name)
     head = list(itertools.islice(records(lines()), HEAD_ROWS))
     layout = find_layout(head, name, options, spaced=delimiter == SPACES)
@@ -59,7 +62,7 @@ def delimited_table(content: Content, options: ReadOptions) -> Table:
 
 def _records(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
     if delimiter == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        lines = map(_spaced_line, lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
@@ -72,24 +75,46 @@ def _records(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record
         raise InputError(message, name, line) from None
 
 
-def _find_delimiter(lines: Iterable[str], decimal: str | None, names: Iterable[str]) -> str:
+def _spaced_line(line: str) -> str:
+    text = line.replace("\t", " ").strip()
+    if text.startswith("# "):  # a comment is one cell, however many words it has
+        text = '"' + text.replace('"', '""') + '"'
+    return text + "\n"
+
+
+def _find_delimiter(lines: Iterable[str], options: ReadOptions) -> str:
     """The mark that splits the first rows most evenly; a comma if nothing splits them."""
     kept = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
     head = [line[:_SAMPLE_CHARACTERS] for line in itertools.islice(kept, HEAD_ROWS)]
     # Titles are at the top, so the lower rows decide.
     sample = head[len(head) // 3 :]
     marks = ["\t", ";", ",", "|"]
-    if decimal == "," and not any('"' in line for line in sample):
+    if options.decimal == "," and not any('"' in line for line in sample):
         marks.remove(",")
     splits = {mark: [_split(line, mark) for line in sample] for mark in [*marks, SPACES]}
     best = max(marks, key=lambda mark: _evenness(splits[mark]))
-    # Labels such as "GPT 4" look like columns split by spaces, but an expected name settles it.
-    cells = {name_key(cell) for line in head if best in line for cell in _split(line, best)}
-    if _evenness(splits[best]) and cells & {name_key(name) for name in names if is_word(name)}:
+    is_split = _evenness(splits[best]) > 0
+
+    def shows_name(mark: str) -> bool:
+        return any(has_name(_split(line, mark), options) for line in head if mark in line.strip())
+
+    if is_split and shows_name(best):
         return best
-    if _numeric_rows(splits[SPACES], best) > _numeric_rows(splits[best], ""):
+    stands_alone = has_name(head, options)  # a whole line is a column's name
+    if stands_alone and best == "," and all(map(is_number, sample[1:])):
+        return ";"
+    spaced = splits[SPACES]
+    if is_split:
+        return SPACES if _numeric_rows(spaced, best) > _clean_rows(splits[best], best) else best
+    is_one_column = any(line.strip() in options.values for line in sample) or (
+        stands_alone and not any(cells[0].isdigit() for cells in spaced)
+    )
+    is_lined_up = _evenness(spaced) > len(sample) / 2 and (
+        shows_name(SPACES) or all(_COLUMN_GAP.search(line.strip()) for line in sample[1:])
+    )
+    if not is_one_column and (is_lined_up or _numeric_rows(spaced, "\n")):
         return SPACES
-    return best if _evenness(splits[best]) else "," if "," in marks else ";"
+    return "," if "," in marks else ";"
 
 
 def _split(line: str, mark: str) -> list[str]:
@@ -104,13 +129,21 @@ def _evenness(rows: list[list[str]]) -> int:
 
 
 def _numeric_rows(rows: list[list[str]], rival_mark: str) -> int:
-    """How many rows split into numbers, after a label that does not hold the rival's mark."""
+    """How many rows have numbers after their first cell, and the rival's mark only in numbers."""
+    return sum(
+        any(map(is_number, cells[1:]))
+        and all(rival_mark not in cell or is_number(cell) for cell in cells)
+        for cells in rows
+    )
 
-    def is_numeric(first: str = "", *rest: str) -> bool:
-        fits = is_number(first) or not rival_mark or rival_mark not in first
-        return fits and any(map(is_number, rest))
 
-    def is_clean(cells: list[str]) -> bool:
-        return all(is_number(cell) or not any(map(is_number, cell.split())) for cell in cells)
+def _clean_rows(rows: list[list[str]], mark: str) -> int:
+    """How many rows are split, and leave no cell that spaces should have split. "GPT 4" is one."""
 
-    return sum(is_numeric(*cells) and is_clean(cells[1:]) for cells in rows)
+    def is_run(place: int, cell: str) -> bool:
+        if len(parts := cell.split()) < 2 or is_number(cell):
+            return False
+        # Cutting "1,5 yes" at its decimal comma leaves "5 yes".
+        return all(map(is_number, parts[:1] if place and mark == "," else parts))
+
+    return sum(len(row) > 1 and not any(itertools.starmap(is_run, enumerate(row))) for row in rows)

@@ -1,5 +1,6 @@
 """Where a table sits among a file's rows: titles and comments above, a header, empty margins."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,15 +10,12 @@ from typing import NamedTuple
 from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.numbers import decimal_mark, exact_number, is_number, is_word
 from gtml_cli.inputs.options import ReadOptions
+from gtml_cli.inputs.tables.indexes import INDEX_NAME
 
 HEAD_ROWS = 40
-# Names that people and programs give to a column that only names or counts the rows.
-INDEX_NAME = re.compile(
-    r"#|unnamed: 0|\.\.\.1|index|id|row|rows|rownames?|name|label|strategy|action|player|agent"
-    r"|t|time|round|step|period|day|week|month|year|date|obs|observation|trial|.*\\.*",
-    re.IGNORECASE,
-)
 TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
+_EXCEL_HINT = re.compile("sep=.?")
+_SAVETXT_NUMBER = re.compile(r"-?\d\.\d{18}e[+-]\d+")
 
 
 class Record(NamedTuple):
@@ -54,15 +52,7 @@ def find_layout(head: list[Record], file: str, options: ReadOptions, spaced: boo
         raise InputError("there is no data in this file", file)
     typical = _typical(rows)
     rows = [record for record in head if not is_comment(record.cells, _span(typical))] or head
-    start = 0
-    while start < len(rows) - 1 and _is_title(rows[start], rows[start + 1 :], typical, spaced):
-        if (
-            len(rows[start].cells) == len(typical.cells)
-            and _by_name(rows[start], options) is not None
-        ):
-            break
-        start += 1
-    first, *rest = rows[start:]
+    first, *rest = rows[_count_titles(rows, typical, options, spaced) :]
     header = _by_name(first, options) if options.header is None else options.header
 
     alike = [record for record in (first, *rest) if len(record.cells) == len(typical.cells)]
@@ -76,17 +66,19 @@ def find_layout(head: list[Record], file: str, options: ReadOptions, spaced: boo
     else:
         cells = next(layout.body([first]), first).cells
         is_header = _is_header(cells, body, layout) if header is None else header
-        if names := None if is_header else _commented_header(above, layout.width, options):
-            layout.header = names
-            above.pop()
-        elif is_header:
+        if is_header:
             layout.header = cells
             layout.first_line += 1
+        elif above and (names := _commented_header(above[-1], [cells, *body], options, spaced)):
+            layout.header = names
+            above.pop()
     if layout.header is not None and len(first.cells) < layout.width:
         layout.first_line += 1
     if above:
         lines = f"{counted(len(above), 'line')} above the table in {file}"
         layout.notes.append(f"Skipped {lines}, from {quoted(' '.join(above[0].cells).strip())}.")
+    if layout.header is None and (empty := len(typical.cells) - right) > 0:
+        layout.notes.append(f"Skipped {counted(empty, 'empty column')} at the right of {file}.")
     return layout
 
 
@@ -129,6 +121,43 @@ def _is_wordy(cells: Sequence[str]) -> bool:
     return not any(map(is_number, cells)) and any(map(is_word, cells))
 
 
+def _count_titles(rows: list[Record], typical: Record, options: ReadOptions, spaced: bool) -> int:
+    """How many rows stand above the header, or above headerless data."""
+    width = len(typical.cells)
+    if (plain := _plain_header(rows, typical, options)) is not None:
+        return plain
+    for place, record in enumerate(rows[:-1]):
+        below, known = rows[place + 1 :], _by_name(record, options)
+        if _EXCEL_HINT.fullmatch("".join(record.cells)):
+            continue
+        if known is not None and len(record.cells) == width:
+            # One column of known values: of two unknown lines, one with spaces is a title.
+            is_title = width == 1 and known and " " in record.cells[0]
+            if not (is_title and _by_name(below[0], options)):
+                return place
+        elif not _is_title(record, below, typical, spaced):
+            return place
+    return len(rows) - 1
+
+
+def _plain_header(rows: list[Record], typical: Record, options: ReadOptions) -> int | None:
+    """The place of a row that is plainly the header, so that all above it are titles."""
+    width = len(typical.cells)
+    for place, (_, cells) in enumerate(rows):
+        if len(cells) >= width - 1 and has_name(cells, options):
+            are_narrower = all(sum(map(bool, row.cells)) < max(2, width) for row in rows[:place])
+            return place if are_narrower and len(cells) == width else None
+    if width > 1 or not (options.values or is_number(typical.cells[0])):
+        return None
+    # In one column, only an empty line sets a title apart from a header and a stray word.
+    words = [*itertools.takewhile(lambda row: _is_unknown_word(row, options), rows)]
+    return len(words) - 1 if len(words) > 1 and words[-1].line > words[-2].line + 1 else None
+
+
+def _is_unknown_word(record: Record, options: ReadOptions) -> bool:
+    return _is_wordy(record.cells) and record.cells[0] not in options.values
+
+
 def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool) -> bool:
     """Whether a row above the data is free text. In doubt it is not, and fails as a row."""
     first, *others = filled = [cell for cell in record.cells if cell]
@@ -139,7 +168,10 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
     header_follows = all(
         map(is_word, next_full.cells[left + 1 : right] or next_full.cells[left:right])
     )
-    header_follows &= not _is_wordy(typical.cells)
+    header_follows &= any(
+        is_word(name) and is_number(cell)
+        for name, cell in zip(next_full.cells, typical.cells, strict=False)
+    )
     is_prose = spaced or any(" " in cell for cell in filled)
     is_padded = len(record.cells) == len(typical.cells)
     if _span(record) == right or (is_padded and _span(record) > right):
@@ -150,8 +182,8 @@ def _is_title(record: Record, below: list[Record], typical: Record, spaced: bool
     is_only_figures = any(map(str.isdigit, text)) and not any(map(str.isalpha, text))
     if is_only_figures or _lacks_corner(record.cells, [row.cells for row in below], right):
         return False
-    if not others:
-        return True
+    if not others:  # a label that comes again starts a row of gaps
+        return not (is_padded and any(row.cells[left : left + 1] == [first] for row in below))
     labelled = is_word(typical.cells[left])
     return is_prose and not is_padded and (any(map(is_word, others)) or not labelled)
 
@@ -161,15 +193,22 @@ def _lacks_corner(cells: list[str], body: list[list[str]], width: int) -> bool:
     if len(cells) != width - 1 or not (all(cells) and body and all(r and r[0] for r in body)):
         return False
     labels = [row[0] for row in body]
-    if _is_wordy(labels):
-        return _is_wordy(cells) or is_counter(cells)
-    return _is_wordy(cells) and is_counter(labels) and not any(" " in cell for cell in cells)
+    are_names = _is_wordy(cells) and not any(" " in cell for cell in cells)
+    if not any(map(is_word, labels)):
+        return are_names and is_counter(labels)
+    if _is_wordy(body[0]):  # this may be the header, below a title
+        return are_names and len(cells) > 1 and len(set(labels)) == len(labels)
+    return _is_wordy(cells) or is_counter(cells)
+
+
+def has_name(cells: Iterable[str], options: ReadOptions) -> bool:
+    names = {name_key(name) for name in options.names if is_word(name)}
+    return bool(names) and any(name_key(cell) in names for cell in cells)
 
 
 def _by_name(record: Record, options: ReadOptions) -> bool | None:
     """Whether the row is a header, if it holds a name or a value that the command expects."""
-    names = {name_key(name) for name in options.names if is_word(name)}
-    if any(name_key(cell) in names for cell in record.cells):
+    if has_name(record.cells, options):
         return True
     if options.values and len(record.cells) == 1:
         return record.cells[0] not in options.values and is_word(record.cells[0])
@@ -186,9 +225,11 @@ def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
     numeric = [
         place for place, column in enumerate(columns[:HEAD_ROWS]) if _is_mostly_numbers(column)
     ]
+    repeats = any(cell in column for cell, column in zip(cells, columns, strict=True) if cell)
     if not numeric:
-        repeats = any(cell in column for cell, column in zip(cells, columns, strict=True) if cell)
         return _is_wordy(cells) and not repeats
+    if numeric == [0] and not cells[0] and _is_wordy(cells):  # an index beside text, or a gap
+        return is_counter(columns[0]) or not repeats
     names = [cells[place] for place in numeric]
     labelled = numeric[0] > 0
     only_labels_are_text = len(numeric) >= min(len(cells), HEAD_ROWS) - labelled
@@ -197,7 +238,7 @@ def _is_header(cells: list[str], body: list[list[str]], layout: Layout) -> bool:
             return True
         problem = "the first cell is empty; fill it in, or pass --no-header if it is a gap"
         raise _doubt(problem, layout)
-    has_corner = not cells[0] or INDEX_NAME.fullmatch(cells[0]) is not None
+    has_corner = INDEX_NAME.fullmatch(cells[0]) is not None
     if _is_wordy(names) or (has_corner and any(map(is_word, names))):
         return True
     if word := next(filter(is_word, names), None):
@@ -243,13 +284,22 @@ def _doubt_counter(cells: list[str], body: list[list[str]], layout: Layout) -> N
         )
 
 
-def _commented_header(above: list[Record], width: int, options: ReadOptions) -> list[str] | None:
-    """numpy.savetxt writes its header as a comment: `# a,b,c`."""
-    if options.header is False or not above or not above[-1].cells[0].startswith("# "):
+def _commented_header(
+    comment: Record, rows: list[list[str]], options: ReadOptions, spaced: bool
+) -> list[str] | None:
+    """numpy.savetxt writes its header as a comment: `# a,b,c` or `# a b c`."""
+    if options.header is False or not comment.cells[0].startswith("# "):
         return None
-    names = [above[-1].cells[0][2:], *above[-1].cells[1:]]
-    fits = len(names) == width > 1 and all(name and " " not in name for name in names)
-    return names if fits else None
+    names, width = [comment.cells[0][2:], *comment.cells[1:]], len(rows[0])
+    if spaced:
+        names = names[0].split()
+        if len(names) == width - 1 > 0 and len(rows) > 1 and is_counter([r[0] for r in rows]):
+            return ["#", *names]
+    if len(names) != width or not all(name and " " not in name for name in names):
+        return None
+    # Words alone may be a remark that happens to have one for each column.
+    is_sure = has_name(names, options) or _SAVETXT_NUMBER.fullmatch(rows[0][0])
+    return names if is_sure or (width > 1 and not spaced) else None
 
 
 def _ragged(file: str, record: Record, width: int, left: int) -> InputError:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,7 @@ _CELLS_A_BATCH = 2**18
 def parquet_table(content: Content, options: ReadOptions) -> Table:
     try:
         with content.open() as stream:
-            file = parquet.ParquetFile(stream, pre_buffer=False)
+            file = _opened(stream)
             _enforce_limits(file.metadata, content)
             names, header = _names(file.schema_arrow)
             is_spelt = dict(zip(names, spelt_places(header, options.spelt), strict=True))
@@ -40,7 +40,7 @@ def parquet_table(content: Content, options: ReadOptions) -> Table:
 
     def rows() -> Iterator[tuple[str, ...]]:
         with content.open() as stream:
-            for batch in parquet.ParquetFile(stream).iter_batches(1 + _CELLS_A_BATCH // len(names)):
+            for batch in _opened(stream).iter_batches(1 + _CELLS_A_BATCH // len(names)):
                 texts = (coded_text(pa.chunked_array([batch[name]])) for name in names)
                 yield from zip(*texts, strict=True)
 
@@ -50,10 +50,20 @@ def parquet_table(content: Content, options: ReadOptions) -> Table:
     return Table(content.name, header, columns, records, options.decimal)
 
 
+def _opened(stream: BinaryIO) -> Any:
+    """Text stays coded, since one long label may stand in every row."""
+    file = parquet.ParquetFile(stream)
+    texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    return parquet.ParquetFile(
+        stream, metadata=file.metadata, read_dictionary=texts, pre_buffer=False
+    )
+
+
 def _enforce_limits(metadata: Any, content: Content) -> None:
-    limits.MATRIX_CELLS.enforce(metadata.num_rows * metadata.num_columns, content.name)
+    cells = metadata.num_rows * metadata.num_columns
+    limits.MATRIX_CELLS.enforce(cells, content.name)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
-    unpacked = sum(group.total_byte_size for group in groups)
+    unpacked = max(sum(group.total_byte_size for group in groups), 8 * cells)
     unpacking_limit(content.size).enforce(unpacked, content.name)
 
 
@@ -67,7 +77,7 @@ def _names(schema: Any) -> tuple[list[str], list[str]]:
 
 def _column(column: Any, is_spelt: bool) -> Column:
     if is_spelt or not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
-        return coded_text(column)
+        return coded_text(column).without_unused()  # pandas stores every category
     if pa.types.is_float32(column.type):  # its 0.1 means 1/10, as in any other file
         column = column.cast(pa.string()).cast(pa.float64())
     return np.array(column, np.float64)

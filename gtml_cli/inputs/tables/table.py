@@ -17,6 +17,7 @@ from gtml_cli.inputs.numbers import (
     is_minus_infinity,
     is_missing,
     is_word,
+    respelt_for_float,
 )
 from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.layout import Layout, Record
@@ -59,7 +60,7 @@ class Table:
     def numbers(self, column: int, minus_infinity: bool = False) -> Numbers:
         """NaN where a cell is missing. A word or an infinite number is an error."""
         cells = self.columns[column]
-        numbers = cells if isinstance(cells, np.ndarray) else self.plain_numbers(cells)
+        numbers = self.plain_numbers(cells)
         if numbers is not None:
             is_vast = np.abs(numbers) > limits.LARGEST_NUMBER
             if not is_vast.any() or (minus_infinity and (numbers[is_vast] == -np.inf).all()):
@@ -97,20 +98,18 @@ class Table:
             return InputError(f"row {row + 1} of {self.key}: {problem}", key=(self.key, row))
         return InputError(problem, self.file, self.record(row).line)
 
-    def plain_numbers(self, cells: Sequence[str]) -> Numbers | None:
+    def plain_numbers(self, cells: Column) -> Numbers | None:
         """The quick way, for a column that `float` reads just as `exact_number` would."""
+        if isinstance(cells, np.ndarray):
+            return cells
         if isinstance(cells, Coded):
             numbers = self.plain_numbers(cells.labels)
             return None if numbers is None else numbers[cells.codes]
-        text = "\n".join(cells)
-        if not text.isascii() or "_" in text:
+        # A column of words has no use for the decimal mark, which may be in doubt.
+        if is_word(cells[0]) or (plain := respelt_for_float(cells, self._decimal)) is None:
             return None
-        if self._decimal == ",":
-            if "." in text:
-                return None
-            cells = [cell.replace(",", ".") for cell in cells]
         try:
-            return np.array([float(cell or "nan") for cell in cells])
+            return np.array([float(cell or "nan") for cell in plain])
         except ValueError:
             return None
 

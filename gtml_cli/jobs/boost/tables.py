@@ -13,6 +13,7 @@ from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.numbers import is_missing
 from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.columns import Columns
+from gtml_cli.inputs.tables.indexes import LONG_COUNT, counts
 from gtml_cli.jobs.classifier.design import (
     Design,
     coded_answers,
@@ -21,7 +22,7 @@ from gtml_cli.jobs.classifier.design import (
     places_among,
     value_of,
 )
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import label_columns, label_note, load_columns
 from gtml_cli.jobs.hypotheses import parse_hypotheses
 from gtml_cli.specs.boost import BoostSpec
 
@@ -47,10 +48,10 @@ def load_training(spec: BoostSpec) -> Training:
     ignored, categorical = (_listed(spec, key, columns) for key in ("ignore", "categorical"))
     if target in ignored:
         raise InputError(f"{quoted(target)} is the target; leave it out", key=("ignore",))
-    header, first = columns.table.header, columns.names[0]
-    if header and not header[0] and first not in (target, *ignored, *categorical):
-        ignored.insert(0, first)
-        notes.append("The first column has no name, so it was taken to label the rows.")
+    meant = [target, *ignored, *categorical, *(columns.name_of(n) for n in used if n in columns)]
+    row_labels = [name for name in label_columns(columns) if name not in meant]
+    notes += [label_note(columns, name) for name in row_labels]
+    ignored = row_labels + ignored
     classes, labels = _classes(columns, target, target in categorical)
 
     inputs = [name for name in columns if name != target and name not in ignored]
@@ -61,6 +62,8 @@ def load_training(spec: BoostSpec) -> Training:
         raise InputError("no column is left to learn from; check the delimiter", key=("data",))
     texts = [name for name in inputs if name in categorical or _is_text(columns, name, spec)]
     columns.read_as(inputs, texts)
+    if len(inputs) > 1 and not spec.hypotheses:
+        notes += _counter_notes(columns, [name for name in inputs if name not in texts])
     coded = coded_answers(spec.hypotheses or {}, columns, target)
     coded = coded or {name: columns.coded(name) for name in texts}
     names = list(spec.hypotheses or inputs)
@@ -71,7 +74,7 @@ def load_training(spec: BoostSpec) -> Training:
         features |= {name: classes for name, does in zip(names, names_classes, strict=True) if does}
     design = Design(
         columns=columns.names,
-        has_header=header is not None,
+        has_header=columns.table.header is not None,
         target=target,
         classes=classes,
         ignore=ignored,
@@ -118,6 +121,16 @@ def seen_in(training: Training, rows: Indices) -> Training:
     return dataclasses.replace(
         training, design=design, examples=training.examples._replace(columns=columns)
     )
+
+
+def _counter_notes(columns: Columns, names: list[str]) -> list[str]:
+    """Its name leaves open whether such a column is data, and sorted labels make it look useful."""
+    return [
+        f"Column {quoted(name)} counts the rows and was learned from; "
+        "list it in ignore if it is not data."
+        for name in names
+        if columns.table.height >= LONG_COUNT and counts(columns[name], (0, 1))
+    ]
 
 
 def _examples(design: Design, features: list[Floats], labels: Indices) -> Examples:

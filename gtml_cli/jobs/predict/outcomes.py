@@ -29,9 +29,7 @@ def find_target(spec: PredictSpec, data: Columns, index: str | None, notes: list
     second = load_columns(spec, "outcomes")
     notes += second.table.notes
     their_index = _index_in(second, spec, data, index, notes) if index else None
-    header = second.table.header
-    unnamed = second.names[0] if header and not header[0] else None
-    name = target_column(spec, second, [n for n in second if n not in (their_index, unnamed)])
+    name = target_column(spec, second, [n for n in second if n != their_index])
     if index and their_index:
         return Target(
             second, name, their_index, _joined(spec, data, index, second, their_index, notes)
@@ -51,6 +49,8 @@ def _index_in(
 ) -> str | None:
     """The index's column in the second table: by its name, or else by its cells."""
     if len(second) == 1:
+        if index in second and second.table.header:
+            raise second.error("there is an index but no outcomes; add their column", 0, index)
         return None
     if index in second:
         return second.name_of(index)

@@ -5,20 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.dates import is_date
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.source import origin
+from gtml_cli.inputs.tables import indexes
 from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
 from gtml_cli.inputs.tables.layout import name_key
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import label_columns, label_note, load_columns
 from gtml_cli.jobs.hypotheses import answers, parse_hypotheses
 from gtml_cli.jobs.predict.outcomes import at_rows, find_target
 from gtml_cli.specs.predict import PredictSpec
-
-_LONG_COUNT = 10
 
 
 @dataclass
@@ -91,14 +88,13 @@ def _expert_names(
 ) -> list[str]:
     with under("ignore"):
         ignored = columns.matching(spec.ignore or [])
-    header = columns.table.header
-    if (
-        header
-        and not header[0]
-        and columns.names[0] not in [*taken, *ignored, *(spec.experts or [])]
-    ):
-        ignored.append(columns.names[0])
-        notes.append("The first column has no name, so it was taken to label the rows.")
+    header = dict(zip(columns, columns.table.header or [], strict=False))
+    spoken_for = [*taken, *ignored, *(spec.experts or []), *known]
+    for name in label_columns(columns):
+        # A counter that someone named may be meant as the index, so that one is refused instead.
+        if name not in spoken_for and indexes.UNNAMED.fullmatch(header[name]):
+            ignored.append(name)
+            notes.append(label_note(columns, name))
     patterns = [
         pattern
         for pattern in spec.experts or ["*"]
@@ -125,7 +121,7 @@ def _refuse_non_experts(names: list[str], outcomes: Values, columns: Columns) ->
             found = "dates"
         elif is_text(values) and len(known) and not is_text(known):
             found = "text, where the target holds numbers"
-        elif not is_text(values) and _is_counter(values, known):
+        elif not is_text(values) and _is_counter(name, values, known):
             found = "a counter"
         else:
             continue
@@ -133,14 +129,14 @@ def _refuse_non_experts(names: list[str], outcomes: Values, columns: Columns) ->
         raise columns.error(f"there is no expert but {found}; {cure}", row, name)
 
 
-def _is_counter(values: Values, known: Values) -> bool:
-    if len(values) < _LONG_COUNT or not (np.diff(values[:_LONG_COUNT]) > 0).all():
-        return False
-    if not ((np.diff(values) > 0).all() and (values % 1 == 0).all()):
+def _is_counter(name: str, values: Values, known: Values) -> bool:
+    if indexes.is_serial(name, values) and indexes.counts(values, (0, 1)):
+        return True
+    if len(values) < indexes.LONG_COUNT or not indexes.rises(values):
         return False
     if is_text(known) or len(known) == 0:
         return len(known) > 0
     # A count from 0 or 1 is one even where it passes through the target's range.
     in_range = (values >= known.min()) & (values <= known.max())
-    counts_rows = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
-    return not in_range.any() or (counts_rows and in_range.sum() <= 2)
+    is_plain = in_range.sum() <= 2 or indexes.INDEX_NAME.fullmatch(name) is not None
+    return not in_range.any() or (is_plain and indexes.counts(values, (0, 1)))

@@ -13,7 +13,7 @@ from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.tables.coded import Codes
 from gtml_cli.inputs.tables.columns import Columns
 from gtml_cli.inputs.tables.layout import name_key
-from gtml_cli.jobs.data import load_columns
+from gtml_cli.jobs.data import label_columns, load_columns
 from gtml_cli.specs.solve import SolveSpec
 
 _UNKNOWN, _LOSS, _TIE, _WIN = -1, 0, 1, 2  # for the first player
@@ -89,6 +89,8 @@ def _winner_column(columns: Columns, name: str) -> str:
 
 def _player_columns(spec: SolveSpec, columns: Columns, winner: str) -> list[str]:
     others = [name for name in columns if name != winner]
+    if len(others) > 2:
+        others = [name for name in others if name not in label_columns(columns)]
     names = [columns.name_of(name) for name in spec.players or others]
     if len(set(names)) != 2:
         found = ", ".join(map(quoted, columns.names[:12]))
@@ -103,7 +105,6 @@ def _players(columns: Columns, *sides: _Column) -> list[str]:
         (row, place, player)
         for place, side in enumerate(sides)
         for row, player in zip(side.first_rows(), side.labels, strict=True)
-        if row < len(side.codes)  # a Parquet file can list labels that no row has
     )
     for row, place, player in entrances:
         if not player:
