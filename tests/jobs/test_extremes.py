@@ -101,6 +101,14 @@ def test_predict_experts_who_are_certain(answer, write, loss, cost):
     assert answer(*run, "--prior", "0,1")["total_loss"] == 0
 
 
+def test_predict_rows_of_very_different_sizes(answer, gtml, write):
+    rows = [[1e-150, 3e-150, 2e-150], [1e150, 1e150, 2e150]]  # the even mix is right, then 50% off
+    run = "predict", write("rows.csv", table(rows)), "--target", "y"
+    assert answer(*run, "--loss", "percentage")["oracles"]["convex"] == near(0.5)
+    too_fast = "--loss", "absolute", "--rule", "hedge", "--eta", "1e200", "--no-gradient"
+    assert gtml.error(*run, *too_fast).endswith("lower eta")
+
+
 @pytest.mark.parametrize("scale", SCALES)
 def test_replicate_at_any_scale(answer, scale):
     run = "replicate", "--payoffs", np.array([[2.0, 2], [1, 1]]) * scale, "--start", "1/2,1/2"

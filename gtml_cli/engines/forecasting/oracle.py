@@ -18,14 +18,17 @@ _TO_BOUNDARY = 0.995
 
 def best_convex_loss(errors: Floats, outcomes: Floats, loss: Loss, quantile: float) -> float:
     """The least total loss. `errors` has a row a round: each forecast less the outcome."""
+    if loss.is_kinked:
+        reach = np.abs(outcomes) + 1
+        down, up = (loss.slope(outcomes + side * reach, outcomes, quantile) for side in (-1, 1))
+        if up.min() < up.max():  # a small error in a steep row may matter most
+            errors, down, up = errors * up[:, None], down / up, np.ones(len(up))
     size = max(float(errors.max()), -float(errors.min()))
     if size == 0:
         return 0.0
     # A copy of a long table is worth avoiding, unless its squares would leave float64.
     unit_errors = errors if 1e-100 < size < 1e100 else errors / size
     if loss.is_kinked:
-        reach = np.abs(outcomes) + 1
-        down, up = (loss.slope(outcomes + side * reach, outcomes, quantile) for side in (-1, 1))
         mix = _least_kinked(unit_errors, down / up.max(), up / up.max())
         mixed = errors @ mix
         return float(np.maximum(down * mixed, up * mixed).sum())

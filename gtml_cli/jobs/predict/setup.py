@@ -23,6 +23,7 @@ from gtml_cli.specs.predict import PredictSpec
 
 # Losses must be far enough inside float64 for their sums and their slopes.
 _LEAST_LOSS, _MOST_LOSS = 1e-290, 1e290
+_MOST_EXPONENT = 1e300
 _SAFE_TO_SQUARE = 1e100
 
 
@@ -74,6 +75,9 @@ def set_up(spec: PredictSpec, series: Series, extremes: list[float], unit: float
         if spec.stated_rate:
             rule.check_rate(spec.stated_rate, *scale)
         learner, unit = learner.at_rate(eta or 0), 1.0
+        if learner.tuning.eta * (scale.low + scale.span) > _MOST_EXPONENT:
+            message = f"eta times a loss passes {_MOST_EXPONENT:g}; lower eta"
+            raise InputError(message, key=("eta",))
     elif spec.rule == "aggregating":
         learner, unit = learner.at_rate(loss.mixability or 0), 1.0
     elif unit is None:

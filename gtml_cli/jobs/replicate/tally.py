@@ -46,7 +46,8 @@ class Tally:
         for part in self._landscape.parts:
             self._simplex.add(block.shares[:, part])
         means = self._landscape.mean_fitness(block.shares, block.fitness)
-        kl = kl_divergence(self._reference_weights, block.logs) / NATS_PER_UNIT[unit]
+        with np.errstate(over="ignore"):  # logs can double every generation
+            kl = kl_divergence(self._reference_weights, block.logs) / NATS_PER_UNIT[unit]
         risen = self._kl.add(kl)
         self._mean.add(means[0])
         if self.rise is None and risen is not None:

@@ -51,6 +51,12 @@ def test_a_type_whose_fitness_underflows_can_still_return(gtml):
     assert result["kl"] == pytest.approx(expected, rel=1e-9)
 
 
+def test_kl_may_pass_the_largest_float(gtml):
+    flags = "--start", "2,1", "--reference", "0,1", "--generations", "1024"  # KL is 2^1024 bits
+    result = gtml.json("replicate", "--payoffs", "[[1, 0], [0, 1]]", *flags)
+    assert float(result["kl"]) > 1e308
+
+
 def test_a_mean_fitness_that_underflows_is_still_positive(gtml):
     pennies = "--payoffs", "[[1, 0], [0, 1]]", "--column-payoffs", "[[0, 1], [1, 0]]"
     start = "--start", "2,1", "--column-start", "1,1"
