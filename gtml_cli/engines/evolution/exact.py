@@ -22,6 +22,8 @@ from gtml_cli.engines.evolution.stability import (
 )
 
 _FIRST_BITS = 64
+# Coefficients this long may have roots so close that FLINT takes minutes to tell them apart.
+_LONG_BITS = 500
 
 
 def exact_rest_points(
@@ -91,10 +93,28 @@ def _judged(
 
 def _spectrum(linear: Linearised, discrete: bool) -> tuple[list[complex], list[int]]:
     """The eigenvalues, those within the face first, and whether each grows or shrinks."""
-    roots = _roots(as_flint(linear.within).charpoly(), discrete) if len(linear.within) else []
+    roots: list[tuple[complex, int]] = []
+    if len(linear.within):
+        polynomial = as_flint(linear.within).charpoly()
+        if polynomial.numer().height_bits() > _LONG_BITS:
+            roots = _clear_roots(linear.within, discrete)
+        roots = roots or _roots(polynomial, discrete)
     for rate in linear.outward:
         roots.append((complex(_float(rate + int(discrete))), (rate > 0) - (rate < 0)))
     return [value for value, _ in roots], [sign for _, sign in roots]
+
+
+def _clear_roots(jacobian: Rationals, discrete: bool) -> list[tuple[complex, int]]:
+    """In floats; none unless each is far from the boundary between growing and shrinking."""
+    entries = np.vectorize(_float)(jacobian)
+    if not 1e-300 < (size := np.abs(entries).max()) < (1e150 if discrete else 1e305):
+        return []
+    rates = np.linalg.eigvals(entries)
+    growths = growth_of(rates.real, rates.imag, discrete)
+    if np.abs(growths).min() < 0.01 * size:
+        return []
+    pairs = zip(rates + discrete, np.sign(growths), strict=True)
+    return [(complex(value), int(sign)) for value, sign in pairs]
 
 
 def _roots(polynomial: Any, discrete: bool) -> list[tuple[complex, int]]:

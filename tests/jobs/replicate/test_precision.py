@@ -51,6 +51,13 @@ def test_a_type_whose_fitness_underflows_can_still_return(gtml):
     assert result["kl"] == pytest.approx(expected, rel=1e-9)
 
 
+def test_eigenvalues_that_agree_to_300_digits(gtml):
+    payoffs = "[[1e300, 1, 1], [1, 1e300, 1e-160], [1e-160, 1, 1e300]]"
+    inner = gtml.json("replicate", "--payoffs", payoffs, "--generations", "1")["rest_points"][-1]
+    assert inner["stability"] == "unstable"  # a generation squares the shares
+    assert np.ravel(inner["eigenvalues"]) == pytest.approx([2, 0, 2, 0])
+
+
 def test_kl_may_pass_the_largest_float(gtml):
     flags = "--start", "2,1", "--reference", "0,1", "--generations", "1024"  # KL is 2^1024 bits
     result = gtml.json("replicate", "--payoffs", "[[1, 0], [0, 1]]", *flags)
