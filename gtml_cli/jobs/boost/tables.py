@@ -1,6 +1,7 @@
 """A spec's training and test tables, as examples for the engine."""
 
 import dataclasses
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -191,8 +192,20 @@ def _classes(columns: Columns, target: str, is_stated: bool) -> tuple[list[str],
         raise InputError(f"{found}; {cure}", *where)
     limits.CLASSES.enforce(count, *where)
     limits.MATRIX_CELLS.enforce(count * height, *where)
+    if is_numeric and not is_stated:
+        _refuse_respelt(columns, target, coded, numbers)
     classes = sorted(coded.labels, key=lambda label: (value_of(label) if is_numeric else 0, label))
     return classes, places_among(coded.labels, classes)[coded.codes]
+
+
+def _refuse_respelt(columns: Columns, target: str, coded: Coded, numbers: list[float]) -> None:
+    """1 and 1.0 are one class in joined files, but 1.1 and 1.10 may be two. 007 is a code."""
+    spellings: dict[float, str] = {}
+    for label, number in zip(coded.labels, numbers, strict=True):
+        if not re.match(r"0\d", label) and (first := spellings.setdefault(number, label)) != label:
+            cure = "spell them alike, or list this column in categorical to keep them apart"
+            problem = f"{quoted(label)} and {quoted(first)} have one value; {cure}"
+            raise columns.error(problem, coded.index(label), target)
 
 
 def _looks_continuous(numbers: list[float], count: int, height: int) -> bool:

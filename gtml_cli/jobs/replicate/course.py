@@ -55,7 +55,8 @@ class Course:
             yield
         except StalledError as stalled:
             reached = f"time {number_text(stalled.time)} of {number_text(self.duration)}"
-            cause = "the shares keep changing too fast to follow"
+            most = f"{limits.EVALUATIONS.most:,} evaluations"
+            cause = f"the shares keep changing too fast to follow in {most}"
             cure = "ask for less time, or scale the fitnesses down and smooth out any jumps"
             message = f"the run{whence} got no further than {reached}: {cause}; {cure}"
             raise InputError(message, key=("time",)) from None

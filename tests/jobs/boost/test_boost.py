@@ -210,6 +210,8 @@ def test_each_check_fails_on_a_corrupted_run(gtml, monkeypatch):
         ("x,y\n1,a\n2,a\n", [], None, "one class only, 'a'"),
         ("x,y\n1,a\n2,\n3,b\n", [], 3, "label is missing"),
         ("x,y\n1,0\n2,1\n3,NA\n", [], 4, "label is missing"),
+        ("x,y\n1,0\n2,1\n3,1.0\n", [], 4, "'1.0' and '1' have one value"),
+        ("x,y\n1,True\n2,False\n3,TRUE\n", [], 4, "'TRUE' and 'True' have one value"),
         ("x,y\n1,0.5\n2,1.7\n3,2.9\n", [], None, "looks continuous"),
         ("x,y\n1,a\n2,b\n", ["--target", "z"], None, "no column in t.csv is called 'z'"),
         ("x,y\n1,a\n2,b\n", ["--target", 3], None, "count from 1 to 2"),
