@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from gtml_cli import limits
@@ -14,7 +15,7 @@ _NUMBER = re.compile(
     r"(?:\s*/\s*(?P<divisor>[0-9]+\.?[0-9]*)|\s*(?P<percent>%))?"
 )
 _EASY_LINES = re.compile(r"(?:[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?%?\n|\n)*+")
-_LARGEST = Fraction(repr(limits.LARGEST_NUMBER))
+_LARGEST = int(Decimal(repr(limits.LARGEST_NUMBER)))
 _MINUSES: dict[str, str | int | None] = {"−": "-", "–": "-"}
 _TO_POINT = {
     ".": str.maketrans(_MINUSES),
@@ -36,15 +37,20 @@ def exact_number(text: str, decimal: str = ".") -> Fraction:
         raise InputError(why_not_a_number(text))
     limits.DIGITS.enforce(len(text))
     limits.EXPONENT.enforce(abs(int(parts["exponent"] or 0)))
-    divisor = Fraction(parts["divisor"] or (100 if parts["percent"] else 1))
-    if divisor == 0:
-        raise InputError(f"{quoted(text)} divides by zero")
     digits = parts["digits"].replace(parts["gap"], "") if parts["gap"] else parts["digits"]
-    return within_range(Fraction(digits) / divisor, text)
+    number = Fraction(*Decimal(digits).as_integer_ratio())  # Decimal parses in C
+    if parts["divisor"] or parts["percent"]:
+        if not (divisor := Fraction(parts["divisor"] or 100)):
+            raise InputError(f"{quoted(text)} divides by zero")
+        number /= divisor
+    return within_range(number, text)
 
 
-def respelt_for_float(cells: Sequence[str], decimal: str) -> Sequence[str] | None:
-    """Cells that `float` either refuses or reads as `exact_number` would; None if in doubt."""
+def plain_floats(cells: Sequence[str], decimal: str) -> list[float] | None:
+    """The quick way, for cells that `float` reads just as `exact_number` would; else None.
+
+    An empty cell is NaN. The caller must deal with that, and with numbers out of range.
+    """
     given = "\n".join(cells)
     text = given.replace("−", "-")
     if not text.isascii() or "_" in text:
@@ -56,11 +62,14 @@ def respelt_for_float(cells: Sequence[str], decimal: str) -> Sequence[str] | Non
             return None
         text = text.replace(",", "").replace("%", "e-2")
     respelt = cells if text == given else text.split("\n")
-    return respelt if len(respelt) == len(cells) else None
+    try:
+        return [float(cell or "nan") for cell in respelt] if len(respelt) == len(cells) else None
+    except ValueError:
+        return None
 
 
 def within_range(number: Fraction, text: str) -> Fraction:
-    if abs(number) > _LARGEST:
+    if abs(number.numerator) > _LARGEST * number.denominator:
         raise InputError(f"{quoted(text)} is beyond {limits.LARGEST_NUMBER:g}; rescale the numbers")
     return number
 

@@ -8,7 +8,7 @@ import pytest
 from gtml_cli.errors import InputError
 from gtml_cli.inputs.dates import seconds_of
 from gtml_cli.inputs.nfg import parse_nfg, payoff_matrix
-from gtml_cli.inputs.numbers import exact_number, respelt_for_float
+from gtml_cli.inputs.numbers import exact_number, plain_floats
 from gtml_cli.inputs.tables import delimited
 from tests.inputs.test_saved_forms import as_lists, read
 
@@ -54,10 +54,7 @@ def test_damage_gives_a_result_or_a_message(parse, seeds):
 def test_the_quick_way_to_a_number_agrees_with_the_exact_one(decimal):
     compared = 0
     for text in damaged(["1,234.5", "1.234,5", "−45%", "1e-3", "1/3"], 2000):
-        try:
-            quick = float((respelt_for_float([text], decimal) or [""])[0])
-        except ValueError:
-            continue
+        (quick,) = plain_floats([text], decimal) or [0.0]
         if 1e-300 < abs(quick) < 1e300:
             assert quick == float(exact_number(text, decimal)), text
             compared += 1

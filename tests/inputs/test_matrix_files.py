@@ -210,6 +210,16 @@ def test_workbooks(read, tmp_path):
         assert_is_clean(read(None, sheet=name), ROWS, COLUMNS)
 
 
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_decimal_comma_does_not_change_a_workbook_s_true_numbers(read, tmp_path, decimal):
+    book = openpyxl.Workbook()
+    for row in [None, "a", "b", "c"], ["up", "2,5", 1.125, 0], ["down", 1.375, 3.125, 1]:
+        book.active.append(row)
+    book.save(tmp_path / "m")
+    matrix = read(None, decimal=decimal)
+    assert matrix.values.tolist() == matrix.exact() == [[2.5, 1.125, 0], [1.375, 3.125, 1]]
+
+
 def test_parquet_with_a_pandas_index(read, tmp_path):
     columns = {"a": pa.array([0.1, 4], pa.float32()), "b": [1234.5, 0.45], "c": [-3, 6], "i": ROWS}
     table = pa.table(columns, metadata={"pandas": '{"index_columns": ["i"]}'})

@@ -13,7 +13,7 @@ from gtml_cli.inputs.numbers import is_word
 from gtml_cli.inputs.source import Content
 from gtml_cli.inputs.tables.coded import Coded
 from gtml_cli.inputs.tables.indexes import UNNAMED
-from gtml_cli.inputs.tables.layout import Layout, name_key
+from gtml_cli.inputs.tables.records import Layout, name_key
 from gtml_cli.inputs.tables.table import Column
 
 _SAMPLE_CELLS = 4000

@@ -9,7 +9,7 @@ from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.numbers import is_number, is_word, why_not_a_number
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.tables import indexes
-from gtml_cli.inputs.tables.layout import TOTAL_NAME
+from gtml_cli.inputs.tables.records import TOTAL_NAME
 from gtml_cli.inputs.tables.table import Numbers, Table
 
 

@@ -14,7 +14,7 @@ from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_missing, is_word
 from gtml_cli.inputs.tables.coded import Coded
-from gtml_cli.inputs.tables.layout import TOTAL_NAME, name_key
+from gtml_cli.inputs.tables.records import TOTAL_NAME, name_key
 from gtml_cli.inputs.tables.table import Table
 
 # Floats with NaN for a gap, or text objects with "" for one.

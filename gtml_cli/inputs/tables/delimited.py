@@ -13,7 +13,9 @@ from gtml_cli.errors import InputError
 from gtml_cli.inputs.numbers import decimal_mark, is_number
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Content, encoding_of
-from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout, has_name
+from gtml_cli.inputs.tables.headers import has_name
+from gtml_cli.inputs.tables.layout import find_layout
+from gtml_cli.inputs.tables.records import HEAD_ROWS, Record
 from gtml_cli.inputs.tables.table import Table, text_columns
 
 SPACES = " "

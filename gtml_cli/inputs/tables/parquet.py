@@ -13,7 +13,7 @@ from gtml_cli.errors import InputError
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Content, unpacking_limit
 from gtml_cli.inputs.tables.arrow import coded_text, spelt_places
-from gtml_cli.inputs.tables.layout import Record
+from gtml_cli.inputs.tables.records import Record
 from gtml_cli.inputs.tables.table import Column, Table
 
 _CELLS_A_READ = 2**22

@@ -17,10 +17,10 @@ from gtml_cli.inputs.numbers import (
     is_minus_infinity,
     is_missing,
     is_word,
-    respelt_for_float,
+    plain_floats,
 )
 from gtml_cli.inputs.tables.coded import Coded
-from gtml_cli.inputs.tables.layout import Layout, Record
+from gtml_cli.inputs.tables.records import Layout, Record
 
 Numbers = NDArray[np.float64]
 # Text, or numbers where a bulk reader has already parsed them.
@@ -99,19 +99,15 @@ class Table:
         return InputError(problem, self.file, self.record(row).line)
 
     def plain_numbers(self, cells: Column) -> Numbers | None:
-        """The quick way, for a column that `float` reads just as `exact_number` would."""
+        """None unless the column can be read the quick way."""
         if isinstance(cells, np.ndarray):
             return cells
         if isinstance(cells, Coded):
             numbers = self.plain_numbers(cells.labels)
             return None if numbers is None else numbers[cells.codes]
         # A column of words has no use for the decimal mark, which may be in doubt.
-        if is_word(cells[0]) or (plain := respelt_for_float(cells, self._decimal)) is None:
-            return None
-        try:
-            return np.array([float(cell or "nan") for cell in plain])
-        except ValueError:
-            return None
+        floats = None if is_word(cells[0]) else plain_floats(cells, self._decimal)
+        return None if floats is None else np.array(floats)
 
     @functools.cached_property
     def _decimal(self) -> str:

@@ -1,21 +1,28 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
 import io
+import itertools
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
+from gtml_cli import limits
 from gtml_cli.errors import InputError, quoted, suggestion
-from gtml_cli.inputs.numbers import is_number
+from gtml_cli.inputs.numbers import decimal_mark, is_number
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import unpacking_limit
-from gtml_cli.inputs.tables.layout import HEAD_ROWS, Record, find_layout
-from gtml_cli.inputs.tables.table import Table, text_columns
+from gtml_cli.inputs.tables.layout import find_layout
+from gtml_cli.inputs.tables.records import HEAD_ROWS, Layout, Record
+from gtml_cli.inputs.tables.table import Column, Table, text_columns
 
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
+Rows = Sequence[Sequence[object]]
+
+# A cell's address, in a tag that has content.
+_FILLED_CELL = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _BYTES_A_CELL = 32
 
 
@@ -27,7 +34,7 @@ def workbook_table(content: bytes, name: str, options: ReadOptions) -> Table:
         sheet = book.get_sheet_by_name(
             _sheet_name(book, name, options.sheet), load_merged_cells=False
         )
-        rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+        rows: Rows = sheet.to_python(preserve_errors=True)
     except (
         CalamineError,
         zipfile.BadZipFile,
@@ -38,24 +45,45 @@ def workbook_table(content: bytes, name: str, options: ReadOptions) -> Table:
     ) as error:
         raise InputError(f"cannot read this workbook ({error}); save it again", name) from None
 
-    first_line = sheet.start[0] + 1 if sheet.start else 1
-    every_row = (
-        Record(line, list(map(_text, row)))
-        for line, row in enumerate(rows, first_line)
-        if row.count("") < len(row)
-    )
-    records = [record for record in every_row if any(record.cells)]
-    layout = find_layout(records[:HEAD_ROWS], name, options, spaced=False)
-    columns = text_columns(layout, iter(records))
+    return _as_table(rows, sheet.start[0] + 1 if sheet.start else 1, name, options)
+
+
+def _as_table(rows: Rows, first_line: int, name: str, options: ReadOptions) -> Table:
+    typed = (cell for row in rows for cell in row if isinstance(cell, str))
+    options = options._replace(decimal=options.decimal or decimal_mark(typed)[0])
+
+    def records() -> Iterator[Record]:
+        for line, row in enumerate(rows, first_line):
+            if row.count("") < len(row) and any(cells := _texts(row, options.decimal)):
+                yield Record(line, cells)
+
+    layout = find_layout(list(itertools.islice(records(), HEAD_ROWS)), name, options, spaced=False)
+    columns = _mostly_as_numbers(rows[layout.first_line - first_line :], layout, options)
     return Table(
         name,
         layout.header,
-        columns,
-        lambda: layout.body(records),
+        columns or text_columns(layout, records()),
+        lambda: layout.body(records()),
         options.decimal,
         None,
         layout.notes,
     )
+
+
+def _mostly_as_numbers(body: Rows, layout: Layout, options: ReadOptions) -> list[Column] | None:
+    """The columns of a plain rectangle, without turning its numbers into text and back."""
+    if not body or len(body[0]) != layout.width:
+        return None
+    limits.MATRIX_CELLS.enforce(len(body) * layout.width, layout.file)
+    first, *others = zip(*body, strict=True)
+    columns: list[Column] = [
+        np.array(cells) if set(map(type, cells)) == {float} else _texts(cells, options.decimal)
+        for cells in others
+    ]
+    labels = _texts(first, options.decimal)
+    # A column of numbers shows that no row is empty.
+    is_plain = any(isinstance(cells, np.ndarray) for cells in columns)
+    return [labels, *columns] if is_plain and not any("#" in cell for cell in labels) else None
 
 
 def _enforce_limits(content: bytes, name: str) -> None:
@@ -100,10 +128,16 @@ def _sheet_name(book: CalamineWorkbook, file: str, wanted: str | None) -> str:
 
 def _has_numbers(book: CalamineWorkbook, name: str) -> bool:
     head = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEAD_ROWS)
-    return any(is_number(_text(cell)) for row in head for cell in row)
+    return any(is_number(cell) for row in head for cell in _texts(row, None))
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, CellError):  # such as #DIV/0!, which is no gap
-        return cell.value
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+def _texts(cells: Iterable[object], decimal: str | None) -> list[str]:
+    """Numbers get the decimal mark of those typed as text, since all will be read alike."""
+
+    def text(cell: object) -> str:
+        if isinstance(cell, float):
+            return repr(cell).removesuffix(".0").replace(".", decimal or ".")
+        # An error such as #DIV/0! is no gap.
+        return cell.value if isinstance(cell, CellError) else str(cell).strip()
+
+    return list(map(text, cells))

@@ -100,6 +100,7 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # what a library prints must not land among the results
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -10,7 +10,7 @@ from gtml_cli.engines.arrays import Floats
 from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.source import origin
 from gtml_cli.inputs.tables.columns import Values
-from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.records import name_key
 from gtml_cli.jobs.bayes.grid import Grid
 from gtml_cli.jobs.bayes.likelihoods import (
     OBSERVED,

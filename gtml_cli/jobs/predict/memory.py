@@ -15,7 +15,7 @@ from gtml_cli.errors import InputError, counted, quoted
 from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.source import Source
 from gtml_cli.inputs.tables.columns import Columns, Values
-from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.records import name_key
 from gtml_cli.jobs.predict.index import index_keys
 from gtml_cli.jobs.predict.pending import pending_rows, with_late_outcomes, with_pending
 from gtml_cli.jobs.predict.series import Series

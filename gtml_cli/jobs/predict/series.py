@@ -11,7 +11,7 @@ from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.source import origin
 from gtml_cli.inputs.tables import indexes
 from gtml_cli.inputs.tables.columns import Columns, Values, gaps_in
-from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.records import name_key
 from gtml_cli.jobs.data import label_columns, label_note, load_columns
 from gtml_cli.jobs.hypotheses import answers, parse_hypotheses
 from gtml_cli.jobs.predict.outcomes import at_rows, find_target

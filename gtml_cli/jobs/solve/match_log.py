@@ -12,7 +12,7 @@ from gtml_cli.engines.games.tournament import tally
 from gtml_cli.errors import InputError, quoted, under
 from gtml_cli.inputs.tables.coded import Codes
 from gtml_cli.inputs.tables.columns import Columns
-from gtml_cli.inputs.tables.layout import name_key
+from gtml_cli.inputs.tables.records import name_key
 from gtml_cli.jobs.data import label_columns, load_columns
 from gtml_cli.specs.solve import SolveSpec
 

@@ -1,5 +1,6 @@
 """Real processes, and what happens when they die."""
 
+import json
 import os
 import signal
 import subprocess
@@ -41,6 +42,13 @@ def test_a_crash_or_a_bug_is_the_error_of_its_run_alone(gtml, write, hooked, job
     assert [line["value"] for line in lines[::2]] == pytest.approx([1 / 2, 3 / 4, 5 / 6], abs=0.05)
     assert len(list(Path("out").iterdir())) == 3
     assert not list(Path().glob(".*.part"))
+
+
+def test_what_a_library_prints_in_a_worker_stays_out_of_the_results(gtml, write, hooked):
+    command = [*GTML_RUN, *sweep_of_files(write, "chatty", "a"), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert values(map(json.loads, done.stdout.splitlines())) == ["1/2", "2/3"]
+    assert "a library's warning" in done.stderr
 
 
 def test_a_worker_killed_once_costs_nothing(gtml, write, hooked):

@@ -16,6 +16,8 @@ def misbehave(event, arguments):
     if path.name == "crash-once.csv" and not path.with_name("crashed").exists():
         path.with_name("crashed").touch()
         os.kill(os.getpid(), signal.SIGKILL)
+    if path.name == "chatty.csv":
+        os.write(1, b"a library's warning\n")
     if path.name == "bug.csv":
         raise ZeroDivisionError("planted")
     if path.name == "held.csv":
