@@ -36,6 +36,7 @@ def in_blocks(
     longest = min(_BLOCK_STEPS, max(1, _BLOCK_CELLS // width))
 
     def blocks() -> Iterator[Block]:
+        keep_freed_memory()
         done = 0
         while done < steps:
             compiled = done >= compile_after
@@ -47,6 +48,14 @@ def in_blocks(
             yield block
 
     return blocks() if compile_after >= steps else ahead_of_time(blocks())
+
+
+def keep_freed_memory() -> None:
+    """Once it has freed a chunk this large, glibc stops handing smaller ones back to the system.
+
+    Taking a block's memory anew each time costs as much as its arithmetic.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:

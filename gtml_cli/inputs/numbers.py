@@ -114,4 +114,6 @@ def decimal_mark(cells: Iterable[str]) -> tuple[str | None, str | None]:
 
 
 def _match(text: str, decimal: str) -> re.Match[str] | None:
+    if text[:1].isalpha():  # as in most labels, of which a column may have a million
+        return None
     return _NUMBER.fullmatch(text.strip().replace(" %", "%").translate(_TO_POINT[decimal]))

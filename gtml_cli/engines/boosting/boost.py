@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.blocks import keep_freed_memory
 from gtml_cli.engines.boosting.algorithms import REAL, Algorithm, Leaves
 from gtml_cli.engines.boosting.bins import Examples, make_bins
 from gtml_cli.engines.boosting.growth import Reply, Tallier, TreeGrower
@@ -47,8 +48,7 @@ class Booster:
     """
 
     def __init__(self, examples: Examples, plan: Plan, team: Team) -> None:
-        # Once it has freed a chunk this large, glibc keeps smaller ones for the next round.
-        np.empty(30 * 2**20, np.uint8)
+        keep_freed_memory()
         self.bins = make_bins(examples, plan.bins, team, keep_all=plan.hypotheses is not None)
         self.sample = Sample(examples.labels, examples.classes, team)
         self.stopped = "rounds"  # or "perfect", or "no edge"

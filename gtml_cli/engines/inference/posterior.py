@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gtml_cli.engines.arrays import Floats, Indices, running_sums
-from gtml_cli.engines.blocks import ahead_of_time
+from gtml_cli.engines.blocks import ahead_of_time, keep_freed_memory
 from gtml_cli.engines.information import entropy, kl_divergence
 from gtml_cli.engines.weights import Weights, reweight
 
 _BLOCK_CELLS = 2**17
 _BLOCK_STEPS = 2**11
-_SPARE_BYTES = 30 * 2**20
 # Sums of logs past this size round away the differences between hypotheses.
 _COARSE_FROM = 1e6
 
@@ -49,9 +48,7 @@ def update_beliefs(
                 sums = running_sums(block) if len(block) > 1 else block
             yield start, block, sums
 
-    # Once it has freed a chunk this large, glibc stops handing each block's memory back to the
-    # system. Taking it anew for every block costs as much as the arithmetic.
-    np.empty(_SPARE_BYTES, np.uint8)
+    keep_freed_memory()
     logs = prior.logs
     for start, block, sums in ahead_of_time(factors()) if observations > 8 * size else factors():
         with np.errstate(invalid="ignore", over="ignore"):

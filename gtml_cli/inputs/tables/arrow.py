@@ -116,7 +116,7 @@ def _is_ordinary(columns: list[Column]) -> bool:
             text = "".join(cells.labels)
             if any(mark in text for mark in '"\r\n'):
                 return False
-            if cells is columns[0] and any(cell.startswith("#") for cell in cells.labels):
+            if cells is columns[0] and "#" in text and any(c.startswith("#") for c in cells.labels):
                 return False
             is_empty &= cells.codes == (cells.labels.index("") if "" in cells.labels else -1)
         elif is_empty.any():
@@ -128,7 +128,8 @@ def coded_text(column: Any) -> Coded:
     if column.type != _LABELS:
         column = column.cast(pa.string()).dictionary_encode()
     joined = column.combine_chunks()
-    labels, codes = [label.strip() for label in joined.dictionary.to_pylist()], joined.indices
+    labels = list(map(str.strip, joined.dictionary.to_numpy(zero_copy_only=False)))
+    codes = joined.indices
     if codes.null_count:
         labels, codes = [*labels, ""], codes.fill_null(len(labels))
     return Coded(labels, np.array(codes))

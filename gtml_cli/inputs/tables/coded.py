@@ -12,10 +12,11 @@ Codes = NDArray[np.integer[Any]]
 class Coded(Sequence[str]):
     def __init__(self, labels: Sequence[str], codes: Codes) -> None:
         """Labels that are the same are merged."""
-        places: dict[str, int] = {}
-        merged = [places.setdefault(label, len(places)) for label in labels]
-        self.labels = list(places)
-        self.codes = codes if len(places) == len(labels) else np.array(merged, np.int32)[codes]
+        self.labels, self.codes = list(labels), codes
+        if len(set(labels)) < len(labels):
+            places: dict[str, int] = {}
+            merged = [places.setdefault(label, len(places)) for label in labels]
+            self.labels, self.codes = list(places), np.array(merged, np.int32)[codes]
 
     @staticmethod
     def of(cells: Sequence[str]) -> "Coded":

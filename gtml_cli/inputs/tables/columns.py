@@ -1,6 +1,7 @@
 """A table's columns by name, each as numbers or as text."""
 
 import fnmatch
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -119,6 +120,8 @@ class Columns(Mapping[str, Values]):
         ).any():
             return plain
         coded = Coded.of(cells)
+        if _has_many_words(coded):
+            return self.text(self.names[place])
         present = {cell: count for cell, count in coded.counts().items() if not is_missing(cell)}
         if present and all(cell.lower() in _TRUTHS for cell in present):
             return np.array([_TRUTHS.get(cell.lower(), np.nan) for cell in coded.labels])[
@@ -138,4 +141,12 @@ class Columns(Mapping[str, Values]):
     def coded(self, name: str) -> Coded:
         """The same, by distinct label."""
         cells = Coded.of(self.cells(name))
+        if "?" not in cells.labels:
+            return cells
         return Coded(["" if label == "?" else label for label in cells.labels], cells.codes)
+
+
+def _has_many_words(cells: Coded) -> bool:
+    """More than slips would explain. It settles free text without a look at every cell."""
+    words = (cell for cell in cells.labels if is_word(cell) and cell.lower() not in _TRUTHS)
+    return any(itertools.islice(words, max(1, int(_STRAY_SHARE * len(cells))), None))
