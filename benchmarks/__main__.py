@@ -1,9 +1,11 @@
 """Prints the tables of docs/benchmarks.md."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
 
@@ -113,6 +115,20 @@ def bayes(python):
     race("1e4 hypotheses, 1e4 observations", "learning.gtml_bayes", [peer], size=10_000)
 
 
+def first_runs(python):
+    """With a cache folder that is empty, then filled, and with one that cannot be made."""
+    heading("whole process", "first run, s", "later runs, s", "with no cache, s")
+    for text in "mw game-10x10.npy --rounds 1e5", "boost labelled-1e5x20.csv":
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = [
+                best_process(
+                    "gtml", ["env", f"XDG_CACHE_HOME={cache}", *gtml_command(text)], bool, 1
+                ).seconds
+                for cache in (folder, folder, os.devnull)
+            ]
+        print(f"| `gtml {text}` | {' | '.join(f'{each:.2g}' for each in seconds)} |", flush=True)
+
+
 def whole_processes(python):
     heading("whole process", "seconds", "peak MB")
     for text in [
@@ -155,6 +171,7 @@ RACES = {
 TABLES = {
     "small": small_runs,
     "processes": whole_processes,
+    "first-runs": first_runs,
     "accuracy": accuracy,
     "ceilings": lambda python: subprocess.run([sys.executable, "-m", "benchmarks.ceilings"]),
 }

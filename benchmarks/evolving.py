@@ -1,7 +1,10 @@
 """Contestants for the replicator dynamic, and their races."""
 
 import functools
+import itertools
 import sys
+from fractions import Fraction
+from operator import mul
 
 from benchmarks.measure import Entry, fastest
 from benchmarks.races import SEED, compare, race
@@ -115,6 +118,73 @@ def numpy_generations(count, **work):
     return run, verify
 
 
+def supports(types):
+    sizes = range(1, types + 1)
+    return [[*each] for size in sizes for each in itertools.combinations(range(types), size)]
+
+
+def rest_problem(types, seed):
+    """A game with no ties, and a check of the counts of rest points and ESS against floats."""
+    import numpy as np
+
+    payoffs = np.random.default_rng(seed).integers(0, 10**4, (types, types))
+    payoffs, resting, stable = payoffs + payoffs.T, 0, 0  # symmetric, so that it has an ESS
+    for support in supports(types):
+        part = payoffs[np.ix_(support, support)]
+        masses = np.linalg.solve(part, np.ones(len(support)))
+        if (shares := masses / masses.sum()).min() > 0:
+            tangents = np.eye(len(support))[1:] - np.eye(len(support))[0]
+            is_peak = (np.linalg.eigvalsh(tangents @ part @ tangents.T) < 0).all()
+            resting += 1
+            stable += is_peak and (payoffs[:, support] @ shares).argmax() in support
+    return payoffs.tolist(), lambda counts: counts == (resting, stable)
+
+
+def gtml_rest_points(**work):
+    from gtml_cli.engines.evolution.ess import rationals
+    from gtml_cli.engines.evolution.exact import exact_rest_points
+
+    payoffs, verify = rest_problem(**work)
+
+    def run():
+        points = list(exact_rest_points(rationals(payoffs), [len(payoffs)]))
+        return len(points), sum(bool(point.ess) for point in points)
+
+    return run, verify
+
+
+def fraction_rest_points(**work):
+    """It leaves out stability, and the ties that make the ESS test hard."""
+    payoffs, verify = rest_problem(**work)
+
+    def pivots(rows):
+        for k, row in enumerate(rows):
+            for other in rows[k + 1 :]:
+                factor = Fraction(other[k], row[k])
+                other[k:] = [a - factor * b for a, b in zip(other[k:], row[k:], strict=True)]
+        return [row[k] for k, row in enumerate(rows)]
+
+    def run():
+        resting = stable = 0
+        for support in supports(len(payoffs)):
+            rows, masses = [[payoffs[i][j] for j in support] + [1] for i in support], []
+            for pivot, row in reversed([*zip(pivots(rows), rows, strict=True)]):
+                known = sum(map(mul, row[-1 - len(masses) : -1], masses))
+                masses.insert(0, Fraction(row[-1] - known, pivot))
+            if min(shares := [mass / sum(masses) for mass in masses]) > 0:
+                fitness = [sum(map(mul, (row[j] for j in support), shares)) for row in payoffs]
+                (first, *rest), a = support, payoffs
+                form = [
+                    [a[i][j] - a[i][first] - a[first][j] + a[first][first] for j in rest]
+                    for i in rest
+                ]
+                resting += 1
+                stable += max(fitness) == fitness[first] and all(p < 0 for p in pivots(form))
+        return resting, stable
+
+    return run, verify
+
+
 def replicate(python):
     def peers(points):
         return [
@@ -138,3 +208,5 @@ def replicate(python):
         compare(f"one orbit of 1,000 types, {label}", ours, theirs)
     loop = [Entry("numpy loop", python, "evolving.numpy_generations")]
     race("1e6 generations, 10 types", "evolving.gtml_generations", loop, types=10, count=10**6)
+    loop = [Entry("loop in Fraction", python, "evolving.fraction_rest_points")]
+    race("every rest point and ESS, 12 types", "evolving.gtml_rest_points", loop, types=12)

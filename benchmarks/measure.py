@@ -36,7 +36,15 @@ def process(command):
 
 
 def best_process(label, command, verify, runs=7):
-    results = [process(command) for _ in range(runs)]
+    return best_of(label, [process(command) for _ in range(runs)], verify)
+
+
+def in_turn(commands, runs):
+    """Each command's results. Taking turns, they share the machine's slow spells."""
+    return list(zip(*([process(each) for each in commands] for _ in range(runs)), strict=True))
+
+
+def best_of(label, results, verify):
     if not all(output is not None and verify(output) for output, _, _ in results):
         return Result(f"{label}: wrong answer", math.nan)
     return Result(label, *min(result[1:] for result in results))

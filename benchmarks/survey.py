@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.measure import Entry, best_process, fastest
+from benchmarks.measure import Entry, best_of, fastest, in_turn, process
 from benchmarks.plain import ETA, LOSSES, MODELS
 from benchmarks.races import GTML, heading, input_file
 
@@ -75,7 +75,7 @@ def predict():
 
 def bayes():
     columns = ["flips"] * 3 + ["tries"] + ["sizes"] * 6
-    cases = [(*pair, 2000, "5e4") for pair in zip(MODELS, columns, strict=True)]
+    cases = [(*pair, 2000, "2e4") for pair in zip(MODELS, columns, strict=True)]
     for model, column, points, rows in [*cases, ("normal(a, 1)", "sizes", 10, "1e6")]:
         grid = f"'parameters.a={{from: 0.1, to: 0.9, steps: {points}}}'"
         options = {"model": model, "column": column, "points": points}
@@ -148,10 +148,11 @@ def survey_line(line, python):
     path = input_file(line.file)
     arguments = [path if word == "{}" else placed(word) for word in shlex.split(line.command)]
     options = {"path": path} | {name: placed(value) for name, value in line.options.items()}
-    answers = []
     script = [python, "-m", "benchmarks.plain", line.script, json.dumps(options)]
-    theirs = best_process("script", script, lambda output: [answers.append(float(output))], runs=2)
-    work = {"expected": answers[0], "within": line.within, "patience": 1}
+    process([*GTML, *arguments])  # which compiles, if need be
+    theirs, ours = in_turn([script, [*GTML, *arguments]], runs=2)
+    work = {"expected": float(theirs[0][0]), "within": line.within, "patience": 1}
+    ours, theirs = best_of("gtml", ours, bool), best_of("script", theirs, bool)
     ours_warm = fastest(
         [Entry("gtml", sys.executable, "survey.gtml_warm")],
         work | {"arguments": arguments, "field": line.field},
@@ -160,7 +161,6 @@ def survey_line(line, python):
         [Entry("script", python, "survey.script_warm")],
         work | {"script": line.script, "options": options},
     )
-    ours = best_process("gtml", [*GTML, *arguments], bool, runs=2)
     label = line.command.partition(" --set")[0].replace("{}", line.file)
     ratios = (
         f"{b.seconds / a.seconds:.2g}x" for a, b in ((ours, theirs), (ours_warm, theirs_warm))
@@ -181,15 +181,19 @@ def small_runs(python):
     """Against the imports that any program on gtml's frame must pay for."""
     import yaml
 
-    imports = "import numpy, typer, rich.console, rich.table, yaml"
-    floor = best_process("imports", [sys.executable, "-c", imports], lambda output: True, runs=15)
-    heading("small runs", "slowest", "its seconds", f"times the imports' {floor.seconds:.3f} s")
+    imports = [sys.executable, "-c", "import numpy, typer, rich.console, rich.table, yaml"]
+    heading("small runs", "slowest", "its seconds", "times the imports")
     groups = {"--help": [["--help"]]}
     for path in sorted(Path("configs").glob("*.yaml")):
         spec = yaml.safe_load(path.read_text())
         command = "run" if "sweep" in spec else spec["command"]
         groups.setdefault(command, []).append([command, str(path)])
+
+    def timed(arguments):
+        floor, ours = in_turn([imports, [*GTML, *arguments]], runs=4)
+        label, seconds, _ = best_of(Path(arguments[-1]).stem, ours, bool)
+        return seconds / min(result[1] for result in floor), label, seconds
+
     for name, commands in groups.items():
-        results = [best_process(Path(each[-1]).stem, [*GTML, *each], bool, 5) for each in commands]
-        label, seconds, _ = max(results, key=lambda result: result.seconds)
-        print(f"| `{name}` | {label} | {seconds:.3f} | {seconds / floor.seconds:.2f} |", flush=True)
+        ratio, label, seconds = max(map(timed, commands))
+        print(f"| `{name}` | {label} | {seconds:.2f} | {ratio:.1f} |", flush=True)

@@ -38,15 +38,20 @@ def exact_rest_points(
     """
     parts = parts_of(sizes)
     found = list(rest_sets(payoffs, parts))
-    dimensions: dict[tuple[Any, ...], int] = {}  # of the largest set that a state is known to be in
+    dimensions: dict[str, int] = {}  # of the largest set that a state is known to be in
     for each in found:
-        for state in map(tuple, [each.state, *each.corners]):
+        for state in map(_key, [each.state, *each.corners]):
             dimensions[state] = max(each.dimension, dimensions.get(state, 0))
     conserves = not discrete and is_zero_sum(payoffs, parts)
     return [
-        _judged(payoffs, parts, each, dimensions[tuple(each.state)], discrete, conserves)
+        _judged(payoffs, parts, each, dimensions[_key(each.state)], discrete, conserves)
         for each in found
     ]
+
+
+def _key(state: Rationals) -> str:
+    """Text, since FLINT's rationals are slow to hash."""
+    return " ".join(map(str, state))
 
 
 def is_zero_sum(payoffs: Rationals, parts: list[slice]) -> bool:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from gtml_cli import limits
 from gtml_cli.engines.evolution.ess import Rationals, as_flint, from_flint
-from gtml_cli.engines.evolution.stability import moves_within
 
 
 class RestSet(NamedTuple):
@@ -37,18 +36,20 @@ def supports(parts: list[slice]) -> list[tuple[int, ...]]:
 
 def rest_sets(payoffs: Rationals, parts: list[slice]) -> Iterator[RestSet]:
     count, tried = len(payoffs), 0
-    membership = np.array(
-        [[fmpq(int(i in range(p.start, p.stop))) for i in range(count)] for p in parts]
-    )
+    # The unknowns are the shares, then each population's mean fitness; the last column is the
+    # right side. Each type earns its population's mean, and each population sums to 1.
+    system = np.full((count + len(parts), count + len(parts) + 1), fmpq(0))
+    system[:count, :count] = payoffs
+    means = list(range(count, len(system)))
+    for mean, part in zip(means, parts, strict=True):
+        system[part, mean], system[mean, part], system[mean, -1] = fmpq(-1), fmpq(1), fmpq(1)
+    rows = system.tolist()
     for support in supports(parts):
+        unknowns = [*support, *means]
+        if (solutions := _solutions(rows, unknowns, len(support))) is None:
+            continue
         present = np.zeros(count, bool)
         present[list(support)] = True
-        to, away = moves_within(present, parts)
-        columns = payoffs[:, present]
-        equations = np.vstack([columns[to] - columns[away], membership[:, present]])
-        solutions = _solutions(equations, [0] * len(to) + [1] * len(parts))
-        if solutions is None or (solutions.shape[1] == 1 and (solutions <= 0).any()):
-            continue
         states = np.full((count, solutions.shape[1]), fmpq(0))
         states[present] = solutions
         dimension = solutions.shape[1] - 1
@@ -75,10 +76,18 @@ def _continuum(
     return RestSet(states.shape[1] - 1, corners, nash_corners, around.sum(axis=0) / len(around))
 
 
-def _solutions(equations: Rationals, sides: list[int]) -> Rationals | None:
-    """Columns: one solution, then a basis of the differences between solutions."""
-    width = equations.shape[1]
-    reduced, rank = as_flint(np.column_stack([equations, np.array(sides, object)])).rref()
+def _solutions(system: list[list[Any]], unknowns: list[int], shares: int) -> Rationals | None:
+    """The first `shares` unknowns, from the equations of the same numbers.
+
+    Columns: one solution, then a basis of the differences between solutions. None if there is no
+    solution, or just one and it is outside the face.
+    """
+    width, columns = len(unknowns), [*unknowns, -1]
+    entries = [system[i][j] for i in unknowns for j in columns]
+    reduced, rank = fmpq_mat(width, width + 1, entries).rref()
+    is_unique = reduced[width - 1, width - 1] != 0
+    if is_unique and any(reduced[row, width] <= 0 for row in range(shares)):
+        return None
     rows = from_flint(reduced)[:rank]
     leading = (rows != 0).argmax(axis=1).tolist()
     if width in leading:
@@ -87,7 +96,7 @@ def _solutions(equations: Rationals, sides: list[int]) -> Rationals | None:
     solutions = np.full((width, 1 + len(free)), fmpq(0))
     solutions[leading] = np.column_stack([rows[:, width], -rows[:, free]])
     solutions[free, range(1, 1 + len(free))] = fmpq(1)
-    return solutions
+    return solutions[:shares]
 
 
 def _corners(states: Rationals, limiting: Rationals) -> Rationals:

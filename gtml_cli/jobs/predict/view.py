@@ -62,10 +62,8 @@ def panels(setup: Setup, target: str, tally: Tally) -> list[Panel]:
         series = {"forecast": chart.numbers("prediction"), "outcome": chart.numbers("outcome")}
         first = Lines("round", target, rounds, series, leading="forecast")
     else:
-        missed = 1.0 * (chart.numbers("prediction") != chart.numbers("outcome"))
-        first = Lines(
-            "round", "mistake", rounds, {"chance": chart.numbers("loss"), "drawn": missed}
-        )
+        series = {_LEARNER: chart.numbers("loss")}
+        first = Lines("round", "chance of a mistake", rounds, series, leading=_LEARNER)
     by_weight = weight_lines(rounds, weights)
     return [first, by_weight, _running_loss(setup, tally, by_weight.series)]
 
