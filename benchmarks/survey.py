@@ -89,7 +89,7 @@ def replicate():
         ("game-1e3x1e3.npy", {"time": 100}),
         ("game-300x300.npy", {"time": 1000, "mutation": 0.01}),
         ("game-10x10.npy", {"generations": 10**6, "mutation": 0.01}),
-        ("game-300x300.npy", {"generations": 10**5}),
+        ("game-300x300.npy", {"generations": 50_000, "mutation": 0.01}),
     ]:
         flags = " ".join(f"--{name} {value}" for name, value in options.items())
         yield Line(
@@ -107,7 +107,7 @@ def boost():
     yield line("labelled-2e5x20.csv")
     yield line("labelled-2e5x20.csv", "--algorithm discrete")
     yield line("labelled-2e5x20.csv", "--algorithm majority --edge 0.001")
-    sizes = "500x10.csv", "8e3x20.csv", "2e4x500.csv", "1e6x50.parquet"
+    sizes = "500x10.csv", "8e3x20.csv", "2e4x500.csv", "3e5x50.parquet"
     yield from (line(f"labelled-{size}") for size in sizes)
     yield from (line(f"labelled-{size}.csv", depth=6) for size in ("8e3x20", "2e5x20"))
     yield from (line("classes-1e5x20.csv", depth=depth) for depth in (1, 4))

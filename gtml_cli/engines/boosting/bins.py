@@ -71,7 +71,7 @@ def make_bins(examples: Examples, most: int | None, team: Team, keep_all: bool =
 
     def ends_of(place: int) -> tuple[Floats, Floats]:
         if keep_all or not categorical[place]:
-            return _ends(columns[place][:], None if categorical[place] else most)
+            return bin_ends(columns[place][:], None if categorical[place] else most)
         kept = usable_categories(columns[place][:], examples.labels, examples.classes)
         return kept, kept
 
@@ -100,7 +100,7 @@ def make_bins(examples: Examples, most: int | None, team: Team, keep_all: bool =
     )
 
 
-def _ends(values: Floats, most: int | None) -> tuple[Floats, Floats]:
+def bin_ends(values: Floats, most: int | None) -> tuple[Floats, Floats]:
     """The least and the greatest value of each bin."""
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.nan)]

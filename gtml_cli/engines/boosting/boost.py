@@ -9,7 +9,7 @@ import numpy as np
 from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.blocks import keep_freed_memory
 from gtml_cli.engines.boosting.algorithms import REAL, Algorithm, Leaves
-from gtml_cli.engines.boosting.bins import Examples, make_bins
+from gtml_cli.engines.boosting.bins import Examples, bin_ends, make_bins
 from gtml_cli.engines.boosting.growth import Reply, Tallier, TreeGrower
 from gtml_cli.engines.boosting.sample import Sample
 from gtml_cli.engines.boosting.stated import Chooser
@@ -18,7 +18,7 @@ from gtml_cli.engines.boosting.trees import VOTE_STEP, Branch, Tree, score_count
 
 # Loading compiled code takes as long as numpy takes to tally about this many weights.
 _COMPILE_FROM_CELLS = 1.2e8
-_CELLS_A_NODE = 20_000
+_CELLS_A_NODE, _CELLS_A_BIN = 20_000, 2
 
 
 class Plan(NamedTuple):
@@ -98,7 +98,11 @@ def team_for(examples: Examples, plan: Plan, rounds: int) -> Team:
     height, width = len(examples.labels), score_count(examples.classes)
     nodes = min(2**plan.depth - 1, height / 4)
     tallied = height * len(examples.columns) * (1 + plan.depth) / 2 + nodes * _CELLS_A_NODE
-    return Team(compiled=rounds * width * tallied > _COMPILE_FROM_CELLS)
+    allowed = _COMPILE_FROM_CELLS / (rounds * width)
+    if tallied <= allowed:  # exact thresholds may leave nearly a bin a cell to scan
+        bins = sum(len(bin_ends(column[:], plan.bins)[0]) for column in examples.columns)
+        tallied += bins * plan.depth * _CELLS_A_BIN
+    return Team(compiled=tallied > allowed)
 
 
 def _pruned(node: Branch | int, votes: Floats) -> Branch | int:
