@@ -92,7 +92,8 @@ def _reproduce(population: Weights, log_fitness: Floats, edges: Indices, mutatio
         first, end = edges[number], edges[number + 1]
         weights, _ = reweight(population.logs[..., first:end], log_fitness[..., first:end])
         if len(mutation):
-            weights = proportional(mix(weights.shares, mutation[first:end, first:end]))
+            # Whole rows, since numba does not vectorise over a slice of columns.
+            weights = proportional(mix(weights.shares, mutation[first:end])[..., first:end])
         store(population.shares[..., first:end], weights.shares)
         store(population.logs[..., first:end], weights.logs)
 
