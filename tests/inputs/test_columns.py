@@ -123,3 +123,18 @@ def test_a_file_read_in_pieces_loses_no_row_and_mixes_no_labels(monkeypatch, end
     columns = Columns(parse_table(content, ReadOptions()))
     assert isinstance(columns.table.columns[0], np.ndarray)
     assert [f"{n:g},{kind}" for n, kind in zip(columns["n"], columns["kind"], strict=True)] == rows
+
+
+SHOPS = "shop,note,price,sold\nOslo,a,2,10\nBergen,b,4,\nOslo,c,9,50\n"
+
+
+@pytest.mark.parametrize("foot", ["Total,,15,60", "Sum,,,60", "Total,,5,60", "Average,,5,30"])
+def test_a_summary_under_names_that_repeat_is_refused(read, foot):
+    with pytest.raises(InputError, match="sums up the others") as raised:
+        read(f"{SHOPS}{foot}\n")
+    assert raised.value.line == 5
+
+
+@pytest.mark.parametrize("foot", ["Total,d,3,20", "Average,d,5,20", "Total,d,3,oops"])
+def test_a_rare_category_with_a_summary_s_name_is_data(read, foot):
+    assert len(read(f"{SHOPS}{foot}\n")["price"]) == 4

@@ -9,8 +9,8 @@ from gtml_cli.inputs.matrix import ExactEntries, Matrix
 from gtml_cli.inputs.numbers import is_number, is_word, why_not_a_number
 from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.tables import indexes
-from gtml_cli.inputs.tables.records import TOTAL_NAME
 from gtml_cli.inputs.tables.table import Numbers, Table
+from gtml_cli.inputs.tables.totals import TOTAL_NAME, sums_up
 
 
 def as_matrix(table: Table, options: ReadOptions) -> Matrix:
@@ -50,10 +50,7 @@ def _is_total(name: str, values: Numbers, table: Table) -> bool:
     """Whether the last row, by its name and its numbers, is a spreadsheet's summary of the rest."""
     if len(values) < 2 or not TOTAL_NAME.fullmatch(name):
         return False
-    count = len(values) - 1 if name.lower() in ("mean", "average") else 1
-    rounding = 0.005 * np.abs(values).max()
-    adds_up = bool((np.abs((values[:-1] / count).sum(axis=0) - values[-1]) <= rounding).all())
-    if adds_up:
+    if adds_up := sums_up(name, values):
         table.notes.append(f"Skipped {quoted(name)} in {table.file}, which sums up the others.")
     else:
         table.notes.append(f"Kept {quoted(name)} in {table.file}: it does not sum up the others.")

@@ -1,5 +1,6 @@
 """A table's columns by name, each as numbers or as text."""
 
+import contextlib
 import fnmatch
 import itertools
 from collections import Counter
@@ -15,8 +16,9 @@ from gtml_cli.inputs.functions import is_text
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_missing, is_word
 from gtml_cli.inputs.tables.coded import Coded
-from gtml_cli.inputs.tables.records import TOTAL_NAME, name_key
+from gtml_cli.inputs.tables.records import name_key
 from gtml_cli.inputs.tables.table import Table
+from gtml_cli.inputs.tables.totals import TOTAL_NAME, is_mean, sums_up
 
 # Floats with NaN for a gap, or text objects with "" for one.
 Values = NDArray[Any]
@@ -108,8 +110,23 @@ class Columns(Mapping[str, Values]):
         cells = self.table.columns[0]
         if len(self) == 1 or isinstance(cells, np.ndarray) or not TOTAL_NAME.fullmatch(cells[-1]):
             return
-        if len(set(cells)) == len(cells) > 2:
+        counts = Counter(cells)
+        if len(cells) < 3 or counts[cells[-1]] > 1:
+            return
+        # Where the names repeat, the last may be a rare category, so the numbers decide.
+        if len(counts) == len(cells) or self._last_row_sums_up(cells[-1]):
             raise self.table.error("this row sums up the others; remove it", len(cells) - 1)
+
+    def _last_row_sums_up(self, label: str) -> bool:
+        verdicts = []
+        for name in self.names[1:]:
+            # A slip in a column matters only to a run that uses the column.
+            with contextlib.suppress(InputError):
+                if not is_text(values := self[name]) and abs(values[-1]) > 0:
+                    present = values[~np.isnan(values)]
+                    verdicts.append(len(present) > 2 and sums_up(label, present))
+        # An ordinary row is often near the mean of one column, and seldom its total.
+        return any(verdicts) and (all(verdicts) or not is_mean(label))
 
     def _values(self, place: int) -> Values:
         cells = self.table.columns[place]

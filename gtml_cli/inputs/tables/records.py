@@ -1,6 +1,5 @@
 """A table's rows as text, where they sit in their file, and what their cells look like."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from gtml_cli.errors import InputError, counted
 from gtml_cli.inputs.numbers import is_number, is_word
 
 HEAD_ROWS = 40
-TOTAL_NAME = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
 class Record(NamedTuple):
