@@ -15,5 +15,5 @@ def is_mean(name: str) -> bool:
 def sums_up(name: str, values: NDArray[np.float64]) -> bool:
     """Whether the last row is the total, or the mean, of the others, to within rounding."""
     count = len(values) - 1 if is_mean(name) else 1
-    rounding = 0.005 * np.abs(values).max()
-    return bool((np.abs((values[:-1] / count).sum(axis=0) - values[-1]) <= rounding).all())
+    scaled = values / (np.abs(values).max() or 1.0)  # so that the sum cannot overflow
+    return bool((np.abs(scaled[:-1].sum(axis=0) / count - scaled[-1]) <= 0.005).all())
