@@ -169,10 +169,12 @@ def fraction_rest_points(**work):
         for support in supports(len(payoffs)):
             rows, masses = [[payoffs[i][j] for j in support] + [1] for i in support], []
             for pivot, row in reversed([*zip(pivots(rows), rows, strict=True)]):
-                known = sum(map(mul, row[-1 - len(masses) : -1], masses))
+                known = sum(map(mul, row[-1 - len(masses) : -1], masses, strict=True))
                 masses.insert(0, Fraction(row[-1] - known, pivot))
             if min(shares := [mass / sum(masses) for mass in masses]) > 0:
-                fitness = [sum(map(mul, (row[j] for j in support), shares)) for row in payoffs]
+                fitness = [
+                    sum(map(mul, (row[j] for j in support), shares, strict=True)) for row in payoffs
+                ]
                 (first, *rest), a = support, payoffs
                 form = [
                     [a[i][j] - a[i][first] - a[first][j] + a[first][first] for j in rest]

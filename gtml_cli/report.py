@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gtml_cli import __version__
 
-Numbers: TypeAlias = NDArray[Any]
+type Numbers = NDArray[Any]
 _MOST_LINES = 6
 
 
@@ -25,7 +25,7 @@ class Labelled(NamedTuple):
 
 
 # None is a field that does not apply to this run.
-StepColumn: TypeAlias = Numbers | Labelled | None
+type StepColumn = Numbers | Labelled | None
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Steps:
         assert column is not None
         return column.values if isinstance(column, Labelled) else column
 
-    def map(self, change: Callable[[str], Numbers]) -> "Steps":
+    def map(self, change: Callable[[str], Numbers]) -> Steps:
         """Steps with these columns and labels, and the numbers that `change` gives for a name."""
         columns: dict[str, StepColumn] = {}
         for name, column in self.columns.items():
@@ -53,7 +53,7 @@ class Steps:
                 columns[name] = None if column is None else change(name)
         return Steps(columns, self.expected)
 
-    def take(self, rows: Numbers) -> "Steps":
+    def take(self, rows: Numbers) -> Steps:
         return self.map(lambda name: self.numbers(name)[rows])
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -66,7 +66,7 @@ class Steps:
         return [None] * len(self) if column is None else column.tolist()
 
 
-OnBlock: TypeAlias = Callable[[Steps], None]
+type OnBlock = Callable[[Steps], None]
 
 
 class Check(NamedTuple):
@@ -164,8 +164,8 @@ class Portrait(NamedTuple):
 
 
 # A string is a paragraph.
-Section: TypeAlias = str | SideBySide | Listing | TextTable | Lines | Steps
-Panel: TypeAlias = Lines | Bars | HeatMap | Portrait
+type Section = str | SideBySide | Listing | TextTable | Lines | Steps
+type Panel = Lines | Bars | HeatMap | Portrait
 
 
 @dataclass

@@ -15,7 +15,7 @@ class Failure(NamedTuple):
     traceback: str = ""
 
     @staticmethod
-    def of(exception: Exception) -> "Failure":
+    def of(exception: Exception) -> Failure:
         if isinstance(exception, InputError):
             return Failure(exception)
         if isinstance(exception, MemoryError):

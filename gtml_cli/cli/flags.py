@@ -2,14 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import typer
 
 from gtml_cli.specs.base import Spec
 from gtml_cli.specs.values import FORMULAS, SWITCH
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class Request(NamedTuple):
@@ -33,7 +31,9 @@ def command_for(model: type[Spec]) -> Callable[..., Request]:
     return taking(command, [*_arguments(model), *flags], "Print one line of JSON.")
 
 
-def taking(command: Command, own: list[inspect.Parameter], json_help: str) -> Command:
+def taking[Command: Callable[..., Any]](
+    command: Command, own: list[inspect.Parameter], json_help: str
+) -> Command:
     """`command` as Typer should see it: with these parameters, then --set and --json."""
     set_help = "Set any key, as in parameters.cost=3; null removes one. Repeatable."
     parameters = [

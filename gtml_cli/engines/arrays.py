@@ -4,14 +4,14 @@
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.intp]
-Truths: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.intp]
+type Truths = NDArray[np.bool_]
 LOG_OF_NEGLIGIBLE = -690.0
 
 

@@ -3,13 +3,12 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from gtml_cli.engines.compiled import compile_loop
 
-Block = TypeVar("Block")
 Loop = Callable[..., Any]
 
 # A block's arrays stay in cache, yet it is long enough to hide the cost of handing it over.
@@ -19,7 +18,7 @@ _BLOCK_STEPS = 2**13
 COMPILE_FROM_STEPS = 30_000
 
 
-def in_blocks(
+def in_blocks[Block](
     loop: Loop,
     advance: Callable[[Loop, range], Block],
     steps: int,
@@ -58,7 +57,7 @@ def keep_freed_memory() -> None:
     np.empty(30 * 2**20, np.uint8)
 
 
-def ahead_of_time(blocks: Iterator[Block]) -> Iterator[Block]:
+def ahead_of_time[Block](blocks: Iterator[Block]) -> Iterator[Block]:
     """Makes each block while the caller uses the last: numba and numpy free the interpreter."""
     if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a batch, whose other runs need the cores
         yield from blocks

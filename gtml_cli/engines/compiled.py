@@ -3,9 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 # Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
@@ -13,13 +11,15 @@ _unregistered: list[Callable[..., Any]] = []
 _bodies: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
-def compilable(function: Function) -> Function:
+def compilable[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function as one that compiled loops may call. It is returned unchanged."""
     _unregistered.append(function)
     return function
 
 
-def compiled_as(body: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_as[Function: Callable[..., Any]](
+    body: Callable[..., Any],
+) -> Callable[[Function], Function]:
     """Give a numpy function the body that it has when compiled. It is returned unchanged."""
 
     def note(function: Function) -> Function:
@@ -58,7 +58,7 @@ def _compile(loop: Callable[..., Any]) -> Any:
         numba.config.CACHE_DIR = usual_folder
 
 
-def compile_loop(loop: Function) -> Function:
+def compile_loop[Function: Callable[..., Any]](loop: Function) -> Function:
     """`loop` as machine code, compiled once and then loaded from the user's cache folder."""
     return cast(Function, _compile(loop))
 

@@ -64,7 +64,7 @@ class Formula:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._tree = ast.parse(self._source, mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             raise self._malformed() from None
         self._inspect(self._tree, 1)
 
@@ -93,7 +93,7 @@ class Formula:
         value = self(scope)
         return np.asarray(value, dtype=object) if is_text(value) else self._floats(value)
 
-    def items(self) -> list["Formula"]:
+    def items(self) -> list[Formula]:
         """The parts of a formula that is a list."""
         if not isinstance(self._tree, ast.List):
             raise self._malformed()

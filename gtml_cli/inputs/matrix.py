@@ -23,7 +23,7 @@ class Matrix:
     title: str | None = None
     notes: list[str] = field(default_factory=list)
     line: Callable[[int], int | None] = lambda row: None  # of a row, in its file
-    column_payoffs: "Matrix | None" = None  # from a file that gives both players' payoffs
+    column_payoffs: Matrix | None = None  # from a file that gives both players' payoffs
 
     def without_offset(self) -> tuple[NDArray[np.float64], float]:
         """The values less an offset, and that offset: 0 unless floats blur their differences."""

@@ -62,7 +62,7 @@ def payoff_matrix(game: TwoPlayerGame) -> Matrix:
     return replace(matrix(game.row_payoffs), column_payoffs=matrix(game.column_payoffs))
 
 
-def _cells(tokens: "_Tokens", count: int) -> list[_Payoffs]:
+def _cells(tokens: _Tokens, count: int) -> list[_Payoffs]:
     outcomes = _outcomes(tokens) if tokens.ahead == "{" else None
     cells: list[_Payoffs] = []
     while tokens.ahead and len(cells) < count:
@@ -80,7 +80,7 @@ def _cells(tokens: "_Tokens", count: int) -> list[_Payoffs]:
     return cells
 
 
-def _outcomes(tokens: "_Tokens") -> list[_Payoffs]:
+def _outcomes(tokens: _Tokens) -> list[_Payoffs]:
     outcomes = [(Fraction(0), Fraction(0))]
     tokens.expect("{")
     while tokens.ahead == "{":

@@ -29,7 +29,7 @@ class Content:
     open: Callable[[], BinaryIO]
 
     @staticmethod
-    def of(content: bytes, name: str) -> "Content":
+    def of(content: bytes, name: str) -> Content:
         return Content(name, len(content), lambda: io.BytesIO(content))
 
     def read(self, most: int = -1) -> bytes:
@@ -52,7 +52,7 @@ class Source:
     piped: bytes | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
-    def named(text: str, folder: Path) -> "Source":
+    def named(text: str, folder: Path) -> Source:
         if text == "-":
             return Source("<stdin>")
         path = folder / os.path.expanduser(text)
@@ -75,7 +75,7 @@ class Source:
                 return on_disk
         return Content.of(self.read(), self.name)
 
-    def pinned(self) -> "Source":
+    def pinned(self) -> Source:
         """A source that gives another process these very bytes, or else an error."""
         content = self._raw()
         is_file = self.path is not None and self.path.is_file()

@@ -21,7 +21,7 @@ _TINY_CELLS = 100
 class Optimum(NamedTuple):
     strategies: Strategies
     bounds: Bounds  # on the loss
-    exact: "ExactSolution | None" = None
+    exact: ExactSolution | None = None
 
 
 def irrational_note(exact: bool | None) -> str:

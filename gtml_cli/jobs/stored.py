@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import PydanticSerializationError, to_json
@@ -18,11 +18,8 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", ser_json_inf_nan="strings", defer_build=True)
 
 
-Content = TypeVar("Content", bound=Strict)
-
-
 @dataclass(frozen=True)
-class StoredKind(Generic[Content]):
+class StoredKind[Content: Strict]:
     noun: str
     format: int
     key: str  # that the content is under

@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 from gtml_cli.outputs.files import write_all, writing
@@ -20,7 +20,7 @@ class Case(NamedTuple):
     error: str | None
 
 
-OnCase: TypeAlias = Callable[[Case], None]
+type OnCase = Callable[[Case], None]
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ from gtml_cli.outputs.json_text import json_line
 Pin = Callable[[Source], Source]
 
 
-def errands_for(plans: Sequence[Plan], out: Path | None) -> Iterator["RunErrand"]:
+def errands_for(plans: Sequence[Plan], out: Path | None) -> Iterator[RunErrand]:
     pin = functools.cache(Source.pinned)  # so a batch reads each data file once
     store = Store(out, pin) if out else None
     return (RunErrand(run, pin, store) for plan in plans for run in plan.runs())

@@ -68,7 +68,7 @@ class Store:
                 and all(file_digest(Path(name)) == was for name, was in record["outputs"])
                 and result.code == (FAILED if Summary.parse(summary).failures else 0)
             )
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
         return result if is_current else None
 

@@ -33,10 +33,10 @@ class Examples(NamedTuple):
     labels: Indices
     classes: int
 
-    def take(self, rows: Indices) -> "Examples":
+    def take(self, rows: Indices) -> Examples:
         return self._replace(columns=[c[rows] for c in self.columns], labels=self.labels[rows])
 
-    def view(self, rows: Indices) -> "Examples":
+    def view(self, rows: Indices) -> Examples:
         """As `take`, without a copy of the table. Training reads each column only a few times."""
         columns = [_Picked(column, rows) for column in self.columns]
         return self._replace(columns=columns, labels=self.labels[rows])

@@ -1,6 +1,6 @@
 """Splits nodes, and then their children. A node is a plain tuple, which numba reads fastest."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from gtml_cli.engines.compiled import compilable
 
 # Its rows; the weight in each bin that they occupy; those bins; its whole weight; the levels left
 # below it; and the first of its leaves' keys. Weights are by [against, for] and score.
-Node: TypeAlias = tuple[Any, Floats, Indices, Floats, int, int]
+type Node = tuple[Any, Floats, Indices, Floats, int, int]
 # The bins by column and by row, the labels, and the weights in units.
-Cells: TypeAlias = tuple[Any, Any, Any, Any]
+type Cells = tuple[Any, Any, Any, Any]
 # A node's key and levels, and the key of its no; the column, and whether each of its bins is a
 # yes; the bins either side of a threshold; whether it had gaps, and where they go; and the gain.
-Cut: TypeAlias = tuple[int, int, int, int, Any, int, int, bool, bool, float]
+type Cut = tuple[int, int, int, int, Any, int, int, bool, bool, float]
 
 
 def grow(

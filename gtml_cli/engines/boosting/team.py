@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from gtml_cli.engines.compiled import Function, compile_loop, thread_count
+from gtml_cli.engines.compiled import compile_loop, thread_count
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _MOST_THREADS = 8
 
 
@@ -23,10 +21,12 @@ class Team:
     def __exit__(self, *_: Any) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def ready(self, function: Function) -> Function:
+    def ready[Function: Callable[..., Any]](self, function: Function) -> Function:
         return compile_loop(function) if self._compiled else function
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         """This thread takes its share, which saves waking one more."""
         listed = list(items)
         shares = [listed[first :: self.size] for first in range(min(self.size, len(listed)))]
@@ -35,7 +35,7 @@ class Team:
         done += [other.result() for other in others]
         return [done[place % self.size][place // self.size] for place in range(len(listed))]
 
-    def later(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    def later[Result](self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         return self._pool.submit(function, *arguments)
 
     def spans(self, count: int, least: int = 1) -> list[tuple[int, int]]:

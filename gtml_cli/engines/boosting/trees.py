@@ -33,8 +33,8 @@ class Split(NamedTuple):
 
 class Branch(NamedTuple):
     split: Split
-    yes: "Branch | int"  # a leaf is its number
-    no: "Branch | int"
+    yes: Branch | int  # a leaf is its number
+    no: Branch | int
     gain: float = 0.0  # how much the split lowered the weak learner's criterion
     saw_gaps: bool = False
 

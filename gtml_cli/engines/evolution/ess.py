@@ -1,7 +1,7 @@
 """The exact test for an evolutionarily stable state of a matrix game, after Bomze."""
 
 import itertools
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gtml_cli.engines.evolution.stability import move_costs
 
 # FLINT's fmpq, in arrays of objects.
-Rationals: TypeAlias = NDArray[Any]
+type Rationals = NDArray[Any]
 
 
 def rationals(numbers: Any) -> Rationals:

@@ -46,7 +46,7 @@ class Landscape:
         return parts_of(self.sizes)
 
     @functools.cached_property
-    def relative(self) -> "Landscape":
+    def relative(self) -> Landscape:
         """The same continuous dynamic without what all types get alike, which would cost digits."""
         if self.mutation is not None:
             return self

@@ -28,7 +28,7 @@ class Learner(NamedTuple):
     rule: Rule
     tuning: Tuning
 
-    def at_rate(self, eta: float) -> "Learner":
+    def at_rate(self, eta: float) -> Learner:
         eta = min(max(eta, _SLOWEST_RATE), _FASTEST_RATE)
         return self._replace(tuning=self.tuning._replace(eta=eta))
 

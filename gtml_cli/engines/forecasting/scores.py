@@ -35,7 +35,7 @@ class Totals:
     uniform_loss: float = 0.0
 
     @staticmethod
-    def zero(experts: int) -> "Totals":
+    def zero(experts: int) -> Totals:
         return Totals(np.zeros(experts), np.zeros(experts), np.zeros(experts, bool))
 
 

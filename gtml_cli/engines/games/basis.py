@@ -6,12 +6,12 @@ column: (x_i, z_i) and (s_j, y_j). One of each pair is basic: x_i and y_j for th
 play, whose square of A is invertible, and z_i and s_j for the rest.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq, fmpq_mat, nmod_mat
 
-Rational: TypeAlias = Any  # FLINT's fmpq
-Table: TypeAlias = list[list[Rational]]
+type Rational = Any  # FLINT's fmpq
+type Table = list[list[Rational]]
 
 _PRIME = 2**61 - 1
 

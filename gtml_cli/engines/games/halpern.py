@@ -61,7 +61,7 @@ def _in_float64(shares: Floats) -> Floats:
 
 
 def _spectral_norm(matrix: Floats) -> float:
-    vector = np.sin(np.arange(1, matrix.shape[1] + 1) ** 2).astype(np.float32)
+    vector: Floats = np.sin(np.arange(1, matrix.shape[1] + 1) ** 2).astype(np.float32)
     square = 0.0
     for _ in range(12):
         vector = (matrix @ vector) @ matrix

@@ -25,7 +25,7 @@ class Nonzeros(NamedTuple):
     values: Floats
 
     @staticmethod
-    def of(matrix: Floats) -> "Nonzeros":
+    def of(matrix: Floats) -> Nonzeros:
         places = np.flatnonzero(matrix != 0)
         rows, columns = np.divmod(places, matrix.shape[1])
         return Nonzeros(matrix.shape, rows, columns, matrix[rows, columns])
@@ -38,7 +38,7 @@ class Nonzeros(NamedTuple):
             np.bincount(self.columns, self.values * row[self.rows], len(column)).astype(float),
         )
 
-    def mirrored(self) -> "Nonzeros":
+    def mirrored(self) -> Nonzeros:
         """The same game as the column player sees it."""
         order = np.argsort(self.columns, kind="stable")
         return Nonzeros(

@@ -51,7 +51,7 @@ def solve_by_interior_point(
         try:
             with np.errstate(all="raise", under="ignore"):
                 point = _step(game, point, min(_DAMPING, _DAMPING_OVER_GAP * gap))
-        except (np.linalg.LinAlgError, FloatingPointError):
+        except np.linalg.LinAlgError, FloatingPointError:
             break
         search.offer(Strategies(point.p / point.p.sum(), point.q / point.q.sum()))
         stalled = stalled + 1 if search.gap > 0.9 * gap else 0

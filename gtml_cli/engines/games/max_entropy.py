@@ -8,7 +8,7 @@ Entropy is then maximised under these equations and limits.
 import contextlib
 import math
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from gtml_cli.engines.games.zero_sum import solve_zero_sum
 from gtml_cli.engines.information import entropy
 from gtml_cli.engines.weights import from_masses, reweight
 
-_Mask: TypeAlias = NDArray[np.bool_]
+type _Mask = NDArray[np.bool_]
 ENTROPY_TOLERANCE = 1e-6  # in nats
 # These four are shares of the matrix's range.
 _ROUNDING = 2e-16

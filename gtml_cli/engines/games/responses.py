@@ -32,7 +32,7 @@ class Player:
     def standing(self, own: Fractions, other: Fractions) -> Standing:
         (weights, own_unit), (against, other_unit) = whole_numbers(own), whole_numbers(other)
         earnings = [*map(int, (self._payoffs * fmpz_mat(len(against), 1, against)).entries())]
-        best, earned = max(earnings), sum(map(mul, weights, earnings))
+        best, earned = max(earnings), sum(map(mul, weights, earnings, strict=True))
         unit = self._unit * own_unit * other_unit
         is_strict = [earning == best for earning in earnings] == [*map(bool, weights)]
         orientation = self._orientation(weights, against) if is_strict else 0

@@ -3,14 +3,14 @@
 `points[i, j]` is what i took from its matches with j: 1 for a win and 1/2 for a tie.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gtml_cli.engines.arrays import Floats, Indices
 
-_Mask: TypeAlias = NDArray[np.bool_]
+type _Mask = NDArray[np.bool_]
 _MOST_STEPS = 200
 _SETTLED = 1e-13
 _LONGEST_STEP = 2.0

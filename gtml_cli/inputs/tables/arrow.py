@@ -71,7 +71,7 @@ def bulk_columns(
             reading.skip_rows = 0
             for parts, column, text in zip(pieces, table.columns, is_text, strict=True):
                 parts += column.chunks if text else [np.array(column)]
-    except (pa.ArrowException, UnicodeError):
+    except pa.ArrowException, UnicodeError:
         return None
     columns: list[Column] = []
     for parts, text in zip(pieces, is_text, strict=True):

@@ -19,10 +19,10 @@ class Coded(Sequence[str]):
             self.labels, self.codes = list(places), np.array(merged, np.int32)[codes]
 
     @staticmethod
-    def of(cells: Sequence[str]) -> "Coded":
+    def of(cells: Sequence[str]) -> Coded:
         return cells if isinstance(cells, Coded) else Coded(cells, np.arange(len(cells)))
 
-    def without_unused(self) -> "Coded":
+    def without_unused(self) -> Coded:
         is_used = np.bincount(self.codes, minlength=len(self.labels)) > 0
         if is_used.all():
             return self

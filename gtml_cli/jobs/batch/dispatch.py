@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from gtml_cli.jobs.batch.pools import Pool
 
@@ -31,10 +31,7 @@ class Errand(Protocol):
         """After its process was killed."""
 
 
-AnyErrand = TypeVar("AnyErrand", bound=Errand)
-
-
-def in_order(errands: Iterable[AnyErrand], pool: Pool) -> Generator[AnyErrand, None, None]:
+def in_order[AnyErrand: Errand](errands: Iterable[AnyErrand], pool: Pool) -> Generator[AnyErrand]:
     """Each is finished as soon as its result is in, and yielded once those before it are."""
     line: deque[AnyErrand] = deque()
 

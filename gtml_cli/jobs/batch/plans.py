@@ -47,7 +47,7 @@ class Plan:
     def label(self) -> str:
         return self.source.name + (f" #{self.number}" if self.number else "")
 
-    def runs(self) -> Iterator["Run"]:
+    def runs(self) -> Iterator[Run]:
         """The last key changes fastest. itertools.product would hold every range in memory."""
         for place in range(self.size):
             point = []
@@ -126,7 +126,7 @@ def _is_stored_data(path: Path) -> bool:
     """A state, a model and a kept run each have a format number, and no spec has."""
     try:
         return path.suffix.lower() == ".json" and "format" in json.loads(path.read_bytes())
-    except (OSError, ValueError, TypeError, RecursionError):
+    except OSError, ValueError, TypeError, RecursionError:
         return False
 
 

@@ -35,7 +35,7 @@ class Summary(NamedTuple):
     notes: list[str]
 
     @staticmethod
-    def parse(line: bytes) -> "Summary":
+    def parse(line: bytes) -> Summary:
         """Raises ValueError for what is not one."""
         summary = _adapter().validate_json(line)
         if (len(summary.names), len(summary.labels)) != (len(summary.values), len(summary.shares)):

@@ -88,7 +88,7 @@ class NamedModel(Likelihood):
             raise InputError("the left of ~ must be data alone; move the parameters to the right")
         self._density: LogDensity | None = None
 
-    def simulate(self, place: int, rng: "np.random.Generator", count: int) -> dict[str, Values]:
+    def simulate(self, place: int, rng: np.random.Generator, count: int) -> dict[str, Values]:
         point = np.unravel_index(place, self.grid.shape)
         values = [
             np.broadcast_to(a, self.grid.shape)[point] for a in self._checked(self.grid.scope)

@@ -50,7 +50,7 @@ def complete_rows(used: list[Values], height: int, notes: list[str]) -> Indices:
 
 
 def true_hypothesis(
-    truth: Floats | None, labels: Sequence[str], rng: "np.random.Generator", notes: list[str]
+    truth: Floats | None, labels: Sequence[str], rng: np.random.Generator, notes: list[str]
 ) -> int:
     """The one to simulate from: drawn once, if the truth is a distribution."""
     assert truth is not None

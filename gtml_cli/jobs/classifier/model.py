@@ -23,8 +23,8 @@ class Question(Strict):
     among: list[str] | None = None
     missing: bool = False  # the answer for a gap
     # A further question, or a leaf's vote for each score.
-    yes: "Question | list[_Vote]"
-    no: "Question | list[_Vote]"
+    yes: Question | list[_Vote]
+    no: Question | list[_Vote]
 
 
 class Saved(Strict):
@@ -69,7 +69,7 @@ def read_model(source: Source) -> Model:
         _check_design(saved.design)
         reader = _TreeReader(saved.design)
         return Model(saved.algorithm, saved.design, list(map(reader.tree, saved.trees)))
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise MODEL.damaged(source.name) from None
 
 

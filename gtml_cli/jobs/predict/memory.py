@@ -108,7 +108,7 @@ class Memory:
             state = rule.init(tuning._replace(prior=from_masses(stored.prior)))
             state = type(state)(**_like(state._asdict(), stored.rule))
             totals = Totals(**_like(vars(Totals.zero(len(stored.experts))), stored.totals))
-        except (KeyError, ValueError, TypeError):
+        except KeyError, ValueError, TypeError:
             raise STATE.damaged(str(self._path)) from None
         return admit(learner, state, totals, added) if added else (state, totals)
 

@@ -102,7 +102,10 @@ def _named(apart: list[Indices], players: list[str]) -> str:
 
 def _exact_margins(points: Floats) -> ExactEntries:
     leads, meetings = (points - points.T).astype(int), (points + points.T).astype(int).clip(1)
-    return [[*map(Fraction, *row)] for row in zip(leads.tolist(), meetings.tolist(), strict=True)]
+    return [
+        [*map(Fraction, *row, strict=True)]
+        for row in zip(leads.tolist(), meetings.tolist(), strict=True)
+    ]
 
 
 def _fit_check(fit: Fit, points: Floats) -> Check:

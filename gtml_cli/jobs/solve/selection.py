@@ -89,7 +89,9 @@ def _select(
 
     strategies, multipliers = max_entropy(game.losses, tolerance)
     if known:  # where there is nothing to choose, the fractions stand
-        strategies = Strategies(*map(np.where, is_unique, known.strategies, strategies))
+        strategies = Strategies(
+            *map(np.where, is_unique, known.strategies, strategies, strict=True)
+        )
     optimum = Optimum(strategies, _bounds(game, strategies, known), solution)
     if multipliers is None:
         game.notes.append(_BLURRED)

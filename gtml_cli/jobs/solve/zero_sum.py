@@ -109,7 +109,7 @@ def optimum_report(
 
 def _heat_map(game: Game, optimum: Optimum) -> HeatMap:
     entry_label = "row player's " + ("loss" if game.sign > 0 else "payoff")
-    row, column = map(Labelled, (game.rows, game.columns), optimum.strategies)
+    row, column = map(Labelled, (game.rows, game.columns), optimum.strategies, strict=True)
     return HeatMap(entry_label, game.sign * (game.losses + game.offset), row, column)
 
 
