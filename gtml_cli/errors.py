@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+lazy import difflib
 
 KeyPath = tuple[str | int, ...]
 
@@ -51,8 +52,6 @@ def counted(count: int, noun: str) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or a list of them."""
-    import difflib
-
     by_lowercase = {option.lower(): option for option in known}
     if close := difflib.get_close_matches(name.lower()[:100], by_lowercase, n=1):
         return f"did you mean {quoted(by_lowercase[close[0]])}?"

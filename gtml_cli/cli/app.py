@@ -12,6 +12,7 @@ from gtml_cli.cli.flags import command_for, example_text
 from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.outputs.files import write_stdout
 from gtml_cli.specs import SPECS
+lazy from gtml_cli.cli.batch import flags
 
 
 def build_app(first_word: str = "", *rest: str) -> typer.Typer:
@@ -38,8 +39,6 @@ def build_app(first_word: str = "", *rest: str) -> typer.Typer:
             context_settings={"ignore_unknown_options": has_minus},
         )(command_for(model))
     if first_word not in SPECS:
-        from gtml_cli.cli.batch import flags
-
         epilog = example_text(flags.EXAMPLES)
         app.command("run", help=flags.HELP, short_help=flags.SUMMARY, epilog=epilog)(
             flags.batch_command()

@@ -8,6 +8,7 @@ import typer
 
 from gtml_cli.errors import InputError, quoted, suggestion
 from gtml_cli.outputs.files import write_stdout
+lazy from gtml_cli.inputs.documents import read_documents
 
 
 def bundled() -> dict[str, Path]:
@@ -42,8 +43,6 @@ def _as_starting_point(config: str) -> str:
 
 
 def _listing(paths: dict[str, Path]) -> str:
-    from gtml_cli.inputs.documents import read_documents
-
     specs = {
         name: read_documents(path.read_text("utf-8"), name)[0].data for name, path in paths.items()
     }

@@ -14,6 +14,7 @@ from gtml_cli.report import Report
 from gtml_cli.specs import SPECS
 from gtml_cli.specs.assembly import Assembly
 from gtml_cli.specs.base import Spec
+lazy from gtml_cli.outputs.terminal import render
 
 
 def execute(request: Request) -> int:
@@ -38,8 +39,6 @@ def execute(request: Request) -> int:
     elif spec.trace == STDOUT:
         _tell(report)
     else:
-        from gtml_cli.outputs.terminal import render
-
         if assembly.spec_file and not spec.sources():
             report.subject += f" from {assembly.spec_file.name}"
         write_stdout(render(report))

@@ -1,6 +1,7 @@
 """Exit codes, and what a failure looks like."""
 
 from typing import Any, NamedTuple
+lazy import traceback
 
 from gtml_cli.errors import InputError
 from gtml_cli.outputs.files import tell
@@ -21,8 +22,6 @@ class Failure(NamedTuple):
         if isinstance(exception, MemoryError):
             message = "there is not enough memory for this input; use a smaller one"
             return Failure(InputError(message))
-        import traceback
-
         frames = "".join(traceback.format_exception(exception))
         return Failure(InputError(f"this is a bug in gtml: {exception!r}"), BUG, frames)
 

@@ -15,6 +15,7 @@ from gtml_cli.outputs.progress import showing_progress
 from gtml_cli.outputs.trace import tracing
 from gtml_cli.report import OnBlock, Report, Steps
 from gtml_cli.specs.base import Spec
+lazy from gtml_cli.outputs.figure import draw
 
 _STDIN = 0
 STDOUT = Path("-")
@@ -77,8 +78,6 @@ def run_with_outputs(spec: Spec, spec_file: Source | None, with_bar: bool) -> Re
 def fill(draft: BinaryIO, path: Path, report: Report, key: str) -> None:
     with writing(path):
         if key == "plot":
-            from gtml_cli.outputs.figure import draw
-
             draw(report, draft, path.suffix.lower())
         elif isinstance(content := report.files[key], bytes):
             draft.write(content)

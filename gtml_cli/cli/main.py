@@ -8,8 +8,16 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+lazy import typer
+
 from gtml_cli.cli.exits import CLOSED_PIPE, INTERRUPTED, TERMINATED, Failure
 from gtml_cli.errors import InputError
+lazy from gtml_cli.cli.app import build_app
+lazy from gtml_cli.cli.batch.execute import execute_batch
+lazy from gtml_cli.cli.execute import execute
+lazy from gtml_cli.cli.flags import Request
+lazy from gtml_cli.outputs.files import writing
+lazy from gtml_cli.outputs.json_text import json_line
 
 
 def main() -> NoReturn:
@@ -51,12 +59,6 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
-    import typer
-
-    from gtml_cli.cli.app import build_app
-    from gtml_cli.cli.flags import Request
-    from gtml_cli.outputs.files import writing
-
     try:
         with writing("stdout"):
             outcome = build_app(*arguments)(
@@ -69,17 +71,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if outcome is None or isinstance(outcome, int):
         return outcome or 0
     if isinstance(outcome, Request):
-        from gtml_cli.cli.execute import execute
-
         return execute(outcome)
-    from gtml_cli.cli.batch.execute import execute_batch
-
     return execute_batch(outcome)
 
 
 def _fail(failure: Failure, arguments: Sequence[str]) -> int:
-    from gtml_cli.outputs.json_text import json_line
-
     failure.announce()
     if "--json" in arguments:
         with contextlib.suppress(OSError):

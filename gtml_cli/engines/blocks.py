@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -62,8 +63,6 @@ def ahead_of_time[Block](blocks: Iterator[Block]) -> Iterator[Block]:
     if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a batch, whose other runs need the cores
         yield from blocks
         return
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(1) as worker:
         pending = deque(worker.submit(next, blocks, None) for _ in range(2))
         while (block := pending.popleft().result()) is not None:

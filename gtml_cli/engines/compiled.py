@@ -4,6 +4,14 @@ import functools
 import os
 from collections.abc import Callable
 from typing import Any, cast
+lazy import hashlib
+lazy from pathlib import Path
+
+lazy import numba
+lazy import platformdirs
+lazy from numba.extending import overload, register_jitable
+
+lazy from gtml_cli.engines.simd import BODIES, KEEP_ORDER
 
 # Sums may be reordered and fused. Infinities keep their meaning: a weight of 0 has log -inf.
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "fastmath": {"reassoc", "contract"}}
@@ -32,16 +40,11 @@ def compiled_as[Function: Callable[..., Any]](
 
 def thread_count() -> int:
     """The cores that this process may use, or what NUMBA_NUM_THREADS says."""
-    import numba
-
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
 @functools.cache
 def _compile(loop: Callable[..., Any]) -> Any:
-    import numba
-    from numba.extending import register_jitable
-
     _register_primitives()
     while _unregistered:
         if (function := _unregistered.pop()) in _bodies:
@@ -66,11 +69,6 @@ def compile_loop[Function: Callable[..., Any]](loop: Function) -> Function:
 @functools.cache
 def _cache_folder() -> str | None:
     """A folder named after the engines' source: numba would not notice an edit to a callee."""
-    import hashlib
-    from pathlib import Path
-
-    import platformdirs
-
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     folder = platformdirs.user_cache_path("gtml") / hashlib.sha256(source).hexdigest()[:16]
     try:
@@ -82,15 +80,11 @@ def _cache_folder() -> str | None:
 
 @functools.cache
 def _register_primitives() -> None:
-    from gtml_cli.engines.simd import BODIES, KEEP_ORDER
-
     for primitive, body in BODIES.items():
         in_order = {**_OPTIONS, "fastmath": {"contract"}}
         _overload(primitive, body, in_order if body in KEEP_ORDER else _OPTIONS)
 
 
 def _overload(function: Any, body: Callable[..., Any], options: dict[str, Any]) -> None:
-    from numba.extending import overload
-
     chooser = functools.wraps(body)(lambda *_: body)
     overload(function, jit_options=options, strict=False)(chooser)

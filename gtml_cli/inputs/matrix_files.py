@@ -15,6 +15,7 @@ from gtml_cli.inputs.options import ReadOptions
 from gtml_cli.inputs.source import Source, decode
 from gtml_cli.inputs.tables import parse_table, refuse_sheet
 from gtml_cli.inputs.tables.as_matrix import as_matrix
+lazy from gtml_cli.inputs.nfg import parse_nfg, payoff_matrix
 
 # Matched against the first bytes without their zeros, so that any of the encodings will do.
 _NFG_START = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*NFG\s+\d")
@@ -28,8 +29,6 @@ def read_matrix(source: Source, options: ReadOptions, as_payoffs: bool = True) -
         with content.open() as stream:
             return _from_npy(stream, source.name, options.minus_infinity)
     if _NFG_START.match(start.replace(b"\0", b"")) or source.name.endswith(".nfg"):
-        from gtml_cli.inputs.nfg import parse_nfg, payoff_matrix
-
         refuse_sheet(content, options)
         if not as_payoffs:
             raise InputError("an .nfg file holds payoffs; give it as payoffs", source.name, 1)

@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
+lazy import gzip
+lazy import hashlib
+lazy import zlib
 
 import charset_normalizer
 
@@ -94,9 +97,6 @@ class Source:
             raise InputError(f"cannot read {self.name}: {reason}") from None
 
     def _gunzip(self, packed: bytes) -> bytes:
-        import gzip
-        import zlib
-
         limit = unpacking_limit(len(packed))
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit.most + 1)
@@ -111,8 +111,6 @@ def _is_readable(path: Path) -> bool:
 
 
 def _digest(content: bytes) -> str:
-    import hashlib
-
     return hashlib.sha256(content).hexdigest()
 
 

@@ -13,6 +13,8 @@ from gtml_cli.inputs.source import Source, origin
 from gtml_cli.specs.game import GameSpec
 from gtml_cli.specs.reading import ReadingSpec
 from gtml_cli.specs.values import Cells
+lazy from gtml_cli.inputs.matrix_cells import matrix_from_cells
+lazy from gtml_cli.inputs.matrix_files import read_matrix
 
 _THEIRS = "column_payoffs"
 
@@ -108,11 +110,7 @@ def load_matrix(
     given: Source | Cells, key: str, options: ReadOptions, parameters: Parameters | None = None
 ) -> Matrix:
     if not isinstance(given, Source):
-        from gtml_cli.inputs.matrix_cells import matrix_from_cells
-
         return matrix_from_cells(given, key, parameters or Parameters({}), options.minus_infinity)
-    from gtml_cli.inputs.matrix_files import read_matrix
-
     with under(key):
         return read_matrix(given, options, as_payoffs=key.endswith("payoffs"))
 

@@ -1,6 +1,6 @@
 """A game's optimum by linear programming, with the bounds that its strategies prove."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +10,19 @@ from gtml_cli.engines.games.zero_sum import solve_zero_sum
 from gtml_cli.errors import InputError
 from gtml_cli.jobs.games import Game
 from gtml_cli.specs.solve import EXACT_UNASKED
-
-if TYPE_CHECKING:
-    from gtml_cli.engines.games.exact import ExactSolution
+lazy from gtml_cli.engines.games.exact import ExactSolution, exact_bounds, solve_exactly
 
 LP_TOLERANCE = 1e-9
 _TINY_CELLS = 100
+
+# NamedTuple evaluates its annotations, which would load FLINT; an alias waits.
+type _Fractions = ExactSolution | None
 
 
 class Optimum(NamedTuple):
     strategies: Strategies
     bounds: Bounds  # on the loss
-    exact: ExactSolution | None = None
+    exact: _Fractions = None
 
 
 def irrational_note(exact: bool | None) -> str:
@@ -49,8 +50,6 @@ def exact_optimum(game: Game, exact: bool | None) -> Optimum | None:
         game.notes.append(irrational_note(exact))
     if entries is None:
         return None
-
-    from gtml_cli.engines.games.exact import exact_bounds, solve_exactly
 
     # Exact pivots are slow, so all but tiny games get as good a start as floats can give.
     guess = solve_zero_sum(game.losses) if game.losses.size > _TINY_CELLS else None

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, BinaryIO
 
+lazy from filelock import FileLock
+
 from gtml_cli.errors import InputError
 from gtml_cli.outputs.glyphs import printable
 
@@ -86,8 +88,6 @@ def _draft_prefix(target: Path) -> str:
 @contextlib.contextmanager
 def taking_turns(path: Path) -> Iterator[None]:
     """Waits until no other run holds `path`. A run that dies lets go of it."""
-    from filelock import FileLock
-
     target = Path(os.path.realpath(path))
     lock = FileLock(target.parent / f".{target.name}.lock")
     with writing(path):

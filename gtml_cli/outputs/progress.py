@@ -5,6 +5,9 @@ import sys
 import threading
 from collections.abc import Iterator
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+
 from gtml_cli.report import OnBlock, Steps
 
 _PATIENCE = 1.0
@@ -39,9 +42,6 @@ class _Bar(threading.Thread):
     def run(self) -> None:
         if self.finished.wait(_PATIENCE):
             return
-        from rich.console import Console
-        from rich.progress import Progress
-
         console = Console(stderr=True)
         with Progress(
             console=console, transient=True, auto_refresh=False, redirect_stdout=False

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
+lazy import pyarrow as pa
+lazy from pyarrow import csv, parquet
 
 from gtml_cli.outputs.files import write_all, writing
 from gtml_cli.outputs.glyphs import printable
@@ -59,9 +61,6 @@ class _Csv(_Writer):
     _started = False
 
     def write(self, steps: Steps) -> None:
-        import pyarrow as pa
-        from pyarrow import csv
-
         text = pa.BufferOutputStream()
         inert = _printable if self._file.isatty() else _inert
         steps = steps.map(lambda name: _each_text(inert, steps.numbers(name)))
@@ -108,9 +107,6 @@ class _Parquet(_Writer):
                 self._writer.close()
 
     def _write_group(self) -> None:
-        import pyarrow as pa
-        from pyarrow import parquet
-
         group, self._waiting, self._waiting_bytes = pa.concat_tables(self._waiting), [], 0
         self._writer = self._writer or parquet.ParquetWriter(
             self._file, group.schema, use_dictionary=False, write_statistics=False
@@ -140,8 +136,6 @@ def _printable(text: str) -> str:
 
 
 def _as_arrow(steps: Steps) -> Any:
-    import pyarrow as pa
-
     columns: dict[str, Any] = {}
     for name, column in steps.columns.items():
         if isinstance(column, Labelled):

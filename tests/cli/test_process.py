@@ -82,6 +82,7 @@ def test_an_ascii_locale_gets_ascii():
     [
         (["--help"], {"numpy"}),
         (["mw", "--losses", RPS], {"numba", "scipy", "matplotlib", "pyarrow", "highspy"}),
+        (["solve", "--losses", RPS, "--no-exact"], {"flint"}),
         (["solve", "--losses", RPS], {"joblib", "distributed", "gtml_cli.cli.batch"}),
     ],
 )

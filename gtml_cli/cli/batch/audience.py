@@ -15,6 +15,7 @@ from gtml_cli.jobs.batch.table import Row, Table
 from gtml_cli.jobs.batch.view import Screen
 from gtml_cli.outputs.files import tell, write_stdout
 from gtml_cli.outputs.junit import Case, OnCase, reporting
+lazy from gtml_cli.outputs.terminal import render
 
 _MOST_MESSAGES = 10
 
@@ -73,8 +74,6 @@ class Audience:
         if self._request.trace == STDOUT and failed:
             tell(f"failed: {failed:,} of {counted(total, 'run')}")
         if self._screen and min(self._codes) < BAD_INPUT:
-            from gtml_cli.outputs.terminal import render
-
             write_stdout(render(self._screen.report(self._codes[0], failed, self._errors)))
         return max(self._codes)
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
+lazy from scipy.integrate import DOP853, ODEintWarning, odeint
 
 from gtml_cli import limits
 from gtml_cli.engines.arrays import Floats
@@ -60,7 +61,6 @@ class Integrator:
         self, start: Floats, times: Floats
     ) -> Iterator[tuple[tuple[float, Floats], list[Floats]]]:
         """After each step of DOP853: where it is, and the states at the times that it passed."""
-        from scipy.integrate import DOP853
 
         def shaped(flat: Floats) -> Floats:
             # Sums over a few types are quick only if each type's numbers lie together.
@@ -81,7 +81,6 @@ class Integrator:
 
     def _lsoda(self, start: Floats, times: Floats) -> Floats:
         """It turns implicit where the payoffs make the system stiff."""
-        from scipy.integrate import ODEintWarning, odeint
 
         def derivative(flat: Floats, time: float) -> Floats:
             state = np.asfortranarray(flat.reshape(start.shape))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import highspy
 
 from gtml_cli.engines.arrays import Floats, Indices
 from gtml_cli.engines.games.bounds import Strategies
@@ -48,8 +49,6 @@ class Nonzeros(NamedTuple):
 
 def solve_by_highs(game: Nonzeros, solver: str) -> Strategies | None:
     """`solver` is "simplex" or "ipx". None if HiGHS finds no answer."""
-    import highspy
-
     if len(game.values) == 0:
         return None
     low, high = game.values.min(), game.values.max()

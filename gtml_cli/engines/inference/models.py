@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.special import gammaln
 
 from gtml_cli.engines.arrays import Floats
 
@@ -42,8 +43,6 @@ def _log_gamma(x: Floats) -> Floats:
     x = np.where((x > 0) & (x < 1e305), x, 1.0)
     if x.size < 1000:  # importing scipy takes as long as a million of these
         return np.vectorize(math.lgamma, otypes=[float])(x)  # type: ignore[no-any-return]
-    from scipy.special import gammaln
-
     return gammaln(x)  # type: ignore[no-any-return]
 
 

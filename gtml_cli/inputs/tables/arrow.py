@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from pyarrow import csv
 
 from gtml_cli.inputs.matrix import distinct_labels
 from gtml_cli.inputs.numbers import is_word
@@ -34,8 +35,6 @@ def bulk_columns(
     spelt: tuple[str, ...],
 ) -> list[Column] | None:
     """The columns, or None for anything out of the ordinary, which `csv` then reads or refuses."""
-    from pyarrow import csv
-
     if decimal is None and delimiter == ";" and any(b"." in p for p in content.pieces()):
         return None
     if delimiter == " " and encoding.startswith("utf_16"):

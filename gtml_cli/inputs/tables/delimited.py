@@ -17,6 +17,7 @@ from gtml_cli.inputs.tables.headers import has_name
 from gtml_cli.inputs.tables.layout import find_layout
 from gtml_cli.inputs.tables.records import HEAD_ROWS, Record
 from gtml_cli.inputs.tables.table import Table, text_columns
+lazy from gtml_cli.inputs.tables.arrow import bulk_columns
 
 SPACES = " "
 # Below this, importing pyarrow costs more than it saves.
@@ -43,8 +44,6 @@ def delimited_table(content: Content, options: ReadOptions) -> Table:
 
     columns, decimal = None, options.decimal
     if content.size >= BULK_BYTES:
-        from gtml_cli.inputs.tables.arrow import bulk_columns
-
         if content.size > limits.MATRIX_CELLS.most:
             height = sum(piece.count(b"\n") for piece in content.pieces())
             limits.MATRIX_CELLS.enforce((height - HEAD_ROWS) * layout.width, name)

@@ -13,6 +13,10 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol
+lazy import logging
+
+lazy from joblib import cpu_count
+lazy from joblib.externals.loky import ProcessPoolExecutor
 
 from gtml_cli import limits
 from gtml_cli.errors import InputError
@@ -50,8 +54,6 @@ class Processes:
     def __init__(self, count: int | None, runs: int) -> None:
         """A count of None is one a core."""
         if count is None:
-            from joblib import cpu_count
-
             count = min(cpu_count(), limits.JOBS.most)
         limits.JOBS.enforce(count)
         self._count = min(count, runs)
@@ -78,8 +80,6 @@ class Processes:
             self._executor = None
 
     def _start(self) -> Any:
-        from joblib.externals.loky import ProcessPoolExecutor
-
         # loky replaces a worker that has grown, as one does that ran a large game.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         try:
@@ -106,8 +106,6 @@ def _serve(parent: int) -> None:
 
 class Cluster:
     def __init__(self, address: str) -> None:
-        import logging
-
         try:
             from distributed import Client
         except ImportError:

@@ -29,6 +29,7 @@ from gtml_cli.jobs.checks import StepCheck
 from gtml_cli.jobs.recorder import Recorder
 from gtml_cli.report import OnBlock, Report, Steps
 from gtml_cli.specs.boost import DEFAULT_ROUNDS, EXACT_ROWS, USUAL_BINS, BoostSpec
+lazy from gtml_cli.jobs.classifier.model import Model, model_bytes
 
 # Rounds are handed on about this many tallied cells at a time.
 _BLOCK_CELLS, _BLOCK_ROUNDS = 10**8, 200
@@ -77,8 +78,6 @@ def run(spec: BoostSpec, on_block: OnBlock) -> Report:
         settings={"target": design.target, "rounds": most, "bins": plan.bins or "all"},
     )
     if spec.save:
-        from gtml_cli.jobs.classifier.model import Model, model_bytes
-
         report.files["save"] = model_bytes(Model(spec.algorithm, design, found.trees))
     return report
 

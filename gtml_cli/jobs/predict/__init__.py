@@ -17,6 +17,7 @@ from gtml_cli.jobs.predict.setup import Setup, set_up, unused_keys
 from gtml_cli.jobs.predict.tally import Tally
 from gtml_cli.report import Check, Labelled, OnBlock, Report, Steps
 from gtml_cli.specs.predict import PredictSpec
+lazy from gtml_cli.jobs.predict.memory import Memory
 
 # The best mix takes time cubic in the experts.
 _MOST_EXPERTS_TO_MIX = 1000
@@ -37,8 +38,6 @@ def run(spec: PredictSpec, on_block: OnBlock) -> Report:
 
 
 def _with_state(spec: PredictSpec, on_block: OnBlock) -> Report:
-    from gtml_cli.jobs.predict.memory import Memory
-
     assert spec.state is not None
     memory = Memory(spec.state)
     stored, resolved = memory.stored, memory.resolved(spec)

@@ -11,6 +11,9 @@ from gtml_cli.engines.arrays import Floats
 from gtml_cli.engines.evolution.stability import RestPoint
 from gtml_cli.jobs.replicate.world import World
 from gtml_cli.specs.replicate import ANALYSED_UNASKED, ReplicateSpec
+lazy from gtml_cli.engines.evolution.ess import rationals
+lazy from gtml_cli.engines.evolution.exact import exact_rest_points, is_zero_sum
+lazy from gtml_cli.engines.evolution.numerical import numerical_rest_points, typical_fitness
 
 
 @dataclass
@@ -40,8 +43,6 @@ def analyse(spec: ReplicateSpec, world: World) -> Analysis | None:
         return None
     limits.ANALYSED_TYPES.enforce(count, key=("analyse",))
     if world.fractions is None:
-        from gtml_cli.engines.evolution.numerical import numerical_rest_points, typical_fitness
-
         limits.ANALYSED_FORMULAS.enforce(count, key=("analyse",))
         world.notes.append(
             "For formulas, the rest points and their verdicts are numerical: some may be missed."
@@ -49,9 +50,6 @@ def analyse(spec: ReplicateSpec, world: World) -> Analysis | None:
         return Analysis(
             numerical_rest_points(landscape, spec.discrete), typical_fitness(landscape)[1]
         )
-
-    from gtml_cli.engines.evolution.ess import rationals
-    from gtml_cli.engines.evolution.exact import exact_rest_points, is_zero_sum
 
     payoffs = rationals(world.fractions())
     points = exact_rest_points(payoffs, landscape.sizes, spec.discrete)

@@ -24,6 +24,7 @@ from gtml_cli.report import (
     number_text,
     weight_lines,
 )
+lazy from gtml_cli.jobs.replicate.portrait import portrait
 
 _MOST_ROWS, _MOST_TYPES, _LONGEST_FRACTION, _LONGEST_LABEL = 10, 8, 11, 24
 _REFERENCES = {
@@ -62,8 +63,6 @@ def sections(outcome: Outcome, rows: Steps, chart: Steps) -> list[Section]:
 
 
 def panels(outcome: Outcome, chart: Steps) -> list[Panel]:
-    from gtml_cli.jobs.replicate.portrait import portrait
-
     clock, times = _clock(outcome), chart.numbers("time")
     shares = [
         weight_lines(times, column, clock, name.replace("state", "share").replace("_", " "))

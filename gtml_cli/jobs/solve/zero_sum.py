@@ -22,6 +22,9 @@ from gtml_cli.report import (
     number_text,
 )
 from gtml_cli.specs.solve import SolveSpec
+lazy from gtml_cli.engines.experts.learner import loss_scale
+lazy from gtml_cli.engines.games.by_learning import round_bound, solve_by_learning
+lazy from gtml_cli.engines.games.exact import fraction_text
 
 _MW_TOLERANCE = 0.01
 _LONGEST_FRACTION = 24
@@ -39,9 +42,6 @@ def by_programming(spec: SolveSpec, game: Game) -> Report:
 
 
 def by_learning(spec: SolveSpec, game: Game, on_block: OnBlock) -> Report:
-    from gtml_cli.engines.experts.learner import loss_scale
-    from gtml_cli.engines.games.by_learning import round_bound, solve_by_learning
-
     tolerance = spec.tolerance or _MW_TOLERANCE
     most_rounds = round_bound(len(game.rows), tolerance)
     limits.ROUNDS.enforce(most_rounds, key=("tolerance",))
@@ -121,7 +121,6 @@ def _signed(lower: Any, upper: Any, sign: int) -> tuple[Any, Any]:
 def _exact_fields(spec: SolveSpec, game: Game, optimum: Optimum) -> dict[str, Any]:
     if (exact := optimum.exact) is None:
         return dict.fromkeys(["exact", "unique", "row_unique", "column_unique"])
-    from gtml_cli.engines.games.exact import fraction_text
 
     def fractions(labels: list[str], shares: Sequence[Fraction], is_unique: bool) -> Any:
         if spec.selects and not is_unique:  # the one of greatest entropy can be irrational

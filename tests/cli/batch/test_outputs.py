@@ -75,7 +75,7 @@ def test_junit_counts_every_run_whatever_a_title_holds(gtml, write):
 @pytest.fixture
 def drawn(monkeypatch):
     reports, draw = [], figure.draw
-    monkeypatch.setattr(figure, "draw", lambda *a: (reports.append(a[0]), draw(*a)))
+    monkeypatch.setattr("gtml_cli.cli.filing.draw", lambda *a: (reports.append(a[0]), draw(*a)))
     return reports
 
 

@@ -285,7 +285,8 @@ def test_the_rest_check_fails_on_a_corrupted_rest_point(replicate, monkeypatch):
     honest = exact.exact_rest_points
     moved = np.array([0.6, 0.4])
     monkeypatch.setattr(
-        exact, "exact_rest_points", lambda *a: [honest(*a)[0]._replace(state=moved)]
+        "gtml_cli.jobs.replicate.analysis.exact_rest_points",
+        lambda *a: [honest(*a)[0]._replace(state=moved)],
     )
     assert failed_checks(replicate(HAWK_DOVE, code=1)) == ["speed at the rest points"]
 

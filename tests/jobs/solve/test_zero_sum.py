@@ -149,7 +149,7 @@ def test_wrong_fractions_fail_the_gap_check(gtml, monkeypatch):
 
     pure = [Fraction(1), Fraction(0), Fraction(0)]
     wrong = exact.ExactSolution(Fraction(1, 2), pure, pure, True, True)
-    monkeypatch.setattr(exact, "solve_exactly", lambda *_: wrong)
+    monkeypatch.setattr("gtml_cli.jobs.optimum.solve_exactly", lambda *_: wrong)
     outcome = gtml("solve", "--losses", RPS)
     assert outcome.code == 1
     assert "duality gap 1 > 1e-9" in outcome.out
