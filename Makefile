@@ -1,5 +1,7 @@
 # Each target makes the virtual environment that it needs.
 PYTHON ?= python3
+# The newest for which every benchmark peer has a build: EGTtools has none after it.
+PEER_PYTHON ?= python3.12
 DEMO := .venv-demo
 DEV := .venv
 PEERS := .venv-peers
@@ -29,6 +31,7 @@ clean:
 
 $(DEMO)/installed: PACKAGES = --editable .
 $(DEV)/installed: PACKAGES = --editable '.[dev]'
+$(PEERS)/installed: override PYTHON = $(PEER_PYTHON)
 $(PEERS)/installed: PACKAGES = --requirement benchmarks/peers.txt
 $(DEMO)/installed $(DEV)/installed: pyproject.toml
 $(PEERS)/installed: benchmarks/peers.txt

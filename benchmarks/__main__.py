@@ -73,7 +73,7 @@ def exact(python):
 def mw(python):
     for peer in (
         Entry("QuantEcon fictitious play", python, "solving.quantecon_fictitious_play"),
-        Entry("numpy loop", python, "solving.numpy_mw"),
+        Entry("numpy loop", sys.executable, "solving.numpy_mw"),
     ):
         race(
             "1e6 rounds, 100 a side",
@@ -111,7 +111,7 @@ def predict(python):
 
 
 def bayes(python):
-    peer = Entry("scipy.stats loop", python, "learning.scipy_bayes")
+    peer = Entry("scipy.stats loop", sys.executable, "learning.scipy_bayes")
     race("1e4 hypotheses, 1e4 observations", "learning.gtml_bayes", [peer], size=10_000)
 
 

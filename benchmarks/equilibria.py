@@ -97,7 +97,7 @@ def match_log(matches, players, seed):
     path = Path(folder.name, "log.csv")
     with path.open("w") as file:
         file.write("left,right,winner\n")
-        file.writelines(map("model {},model {},{}\n".format, first, second, winners, strict=True))
+        file.writelines(map("model {},model {},{}\n".format, first, second, winners))
     return folder, SolveSpec(matches=str(path), unmet="elo")
 
 

@@ -169,12 +169,10 @@ def fraction_rest_points(**work):
         for support in supports(len(payoffs)):
             rows, masses = [[payoffs[i][j] for j in support] + [1] for i in support], []
             for pivot, row in reversed([*zip(pivots(rows), rows, strict=True)]):
-                known = sum(map(mul, row[-1 - len(masses) : -1], masses, strict=True))
+                known = sum(map(mul, row[-1 - len(masses) : -1], masses))
                 masses.insert(0, Fraction(row[-1] - known, pivot))
             if min(shares := [mass / sum(masses) for mass in masses]) > 0:
-                fitness = [
-                    sum(map(mul, (row[j] for j in support), shares, strict=True)) for row in payoffs
-                ]
+                fitness = [sum(map(mul, (row[j] for j in support), shares)) for row in payoffs]
                 (first, *rest), a = support, payoffs
                 form = [
                     [a[i][j] - a[i][first] - a[first][j] + a[first][first] for j in rest]
@@ -208,7 +206,7 @@ def replicate(python):
         entry = Entry("gtml", sys.executable, "evolving.gtml_orbit", {"tolerance": tolerance})
         ours = fastest([entry], work | {"within": within})
         compare(f"one orbit of 1,000 types, {label}", ours, theirs)
-    loop = [Entry("numpy loop", python, "evolving.numpy_generations")]
+    loop = [Entry("numpy loop", sys.executable, "evolving.numpy_generations")]
     race("1e6 generations, 10 types", "evolving.gtml_generations", loop, types=10, count=10**6)
-    loop = [Entry("loop in Fraction", python, "evolving.fraction_rest_points")]
+    loop = [Entry("loop in Fraction", sys.executable, "evolving.fraction_rest_points")]
     race("every rest point and ESS, 12 types", "evolving.gtml_rest_points", loop, types=12)
