@@ -92,7 +92,7 @@ class _Dispatcher:
         if exception is None:
             errand.finish(future.result())
             return
-        crashed = self._pool.is_crash(exception)
+        crashed = self._pool.recover(future, exception)
         errand.clear_up()
         if crashed and not was_alone:
             self._suspects.append(errand)

@@ -10,6 +10,7 @@ import signal
 import threading
 import time
 import warnings
+import weakref
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol
@@ -41,8 +42,8 @@ class Pool(Protocol):
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
 
-    def is_crash(self, exception: BaseException) -> bool:
-        """Whether a process died, with this task or with another."""
+    def recover(self, failed: Future[Any], exception: BaseException) -> bool:
+        """Waits until the task can write no more. True if a process died, its own or another."""
 
     def close(self) -> None:
         """Drops whatever is unfinished."""
@@ -58,6 +59,7 @@ class Processes:
         limits.JOBS.enforce(count)
         self._count = min(count, runs)
         self._executor: Any = None
+        self._its_futures: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
 
     def width(self) -> int:
         return self._count
@@ -69,15 +71,21 @@ class Processes:
         except BrokenExecutor:
             self.close()
             return self.submit(function, *arguments)
+        self._its_futures.add(future)
         return future
 
-    def is_crash(self, exception: BaseException) -> bool:
-        return isinstance(exception, BrokenExecutor)
+    def recover(self, failed: Future[Any], exception: BaseException) -> bool:
+        crashed = isinstance(exception, BrokenExecutor)
+        # loky fails every future first, and only then kills the workers that are left.
+        if crashed and failed in self._its_futures:
+            self.close()
+        return crashed
 
     def close(self) -> None:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+            self._its_futures.clear()
 
     def _start(self) -> Any:
         # loky replaces a worker that has grown, as one does that ran a large game.
@@ -136,7 +144,7 @@ class Cluster:
         future: Future[Any] = self._executor.submit(function, *arguments)
         return future
 
-    def is_crash(self, exception: BaseException) -> bool:
+    def recover(self, failed: Future[Any], exception: BaseException) -> bool:
         from distributed import KilledWorker
 
         if isinstance(exception, CancelledError) or self._client.status != "running":

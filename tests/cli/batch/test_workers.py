@@ -4,14 +4,17 @@ import json
 import os
 import signal
 import subprocess
+import time
 from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
+from joblib.externals.loky import process_executor
 
 from gtml_cli.jobs.batch.dispatch import in_order
+from gtml_cli.jobs.batch.pools import Processes
 from tests.cli.batch.support import GTML_RUN, HOOKED, sweep_of_files, values, wait_for
 
 
@@ -61,6 +64,48 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+class Retried:
+    """Harmless the second time. It notes which new processes are alive as it is cleared up."""
+
+    def __init__(self, *first_call):
+        self.calls, self.is_done = [first_call, (abs, 0)], False
+        self.others, self.alive = set(psutil.Process().children()), None
+
+    def call(self):
+        return self.calls.pop(0)
+
+    def finish(self, result):
+        self.is_done = True
+
+    def clear_up(self):
+        new = set(psutil.Process().children()) - self.others
+        self.alive = [p for p in new if not has_ended(p) and "LokyProcess" in str(p.cmdline())]
+
+
+def test_a_crash_is_cleared_up_only_once_no_neighbour_can_write(monkeypatch):
+    kill = process_executor.kill_process_tree
+
+    def kill_late(process):
+        time.sleep(0.2)
+        kill(process)
+
+    monkeypatch.setattr(process_executor, "kill_process_tree", kill_late)
+    errands = [Retried(time.sleep, 60), Retried(os._exit, 1)]
+    assert [errand.alive for errand in in_order(errands, Processes(2, 2))] == [[], []]
+
+
+def test_late_news_of_a_crash_spares_the_workers_started_since():
+    pool = Processes(1, 3)
+    try:
+        crash = pool.submit(os._exit, 1)
+        exception = crash.exception()
+        worker = pool.submit(os.getpid).result()
+        assert pool.recover(crash, exception)
+        assert pool.submit(os.getpid).result() == worker
+    finally:
+        pool.close()
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
