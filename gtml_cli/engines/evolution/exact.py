@@ -38,15 +38,21 @@ def exact_rest_points(
     """
     parts = parts_of(sizes)
     found = list(rest_sets(payoffs, parts))
-    dimensions: dict[str, int] = {}  # of the largest set that a state is known to be in
-    for each in found:
-        for state in map(_key, [each.state, *each.corners]):
-            dimensions[state] = max(each.dimension, dimensions.get(state, 0))
+    dimensions = _dimensions(found)
     conserves = not discrete and is_zero_sum(payoffs, parts)
     return [
-        _judged(payoffs, parts, each, dimensions[_key(each.state)], discrete, conserves)
-        for each in found
+        _judged(payoffs, parts, each, dimension, discrete, conserves)
+        for each, dimension in zip(found, dimensions, strict=True)
     ]
+
+
+def _dimensions(found: list[RestSet]) -> list[int]:
+    """For each, that of the largest set that its state is known to be in."""
+    largest: dict[str, int] = {}
+    for continuum in (each for each in found if each.dimension):
+        for state in map(_key, [continuum.state, *continuum.corners]):
+            largest[state] = max(continuum.dimension, largest.get(state, 0))
+    return [largest.get(_key(each.state), 0) if largest else 0 for each in found]
 
 
 def _key(state: Rationals) -> str:
@@ -68,14 +74,15 @@ def _judged(
     conserves: bool,
 ) -> RestPoint:
     state = rest.state
-    gains = advantages(payoffs @ state, state, parts)
+    fitness = payoffs[:, state != 0] @ state[state != 0]
+    gains = advantages(fitness, state, parts)
     nash = bool((gains <= 0).all())
     if len(parts) == 1:
         ess = nash and dimension == 0 and is_ess(payoffs, state)
     else:
         ess = nash and np.count_nonzero(gains == 0) == len(parts)
     eigenvalues, stability = None, "undetermined"
-    if linear := linearise(payoffs, state, parts, discrete):
+    if linear := linearise(payoffs, state, fitness, parts, discrete):
         eigenvalues, signs = _spectrum(linear, discrete)
         stability = stability_by_signs(signs)
         if stability == "undetermined":

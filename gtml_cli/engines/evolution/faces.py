@@ -10,6 +10,9 @@ from flint import fmpq, fmpq_mat
 
 from gtml_cli import limits
 from gtml_cli.engines.evolution.ess import Rationals, as_flint, from_flint
+from gtml_cli.engines.evolution.screening import surely_negative
+
+_SCREENED_AT_ONCE = 500
 
 
 class RestSet(NamedTuple):
@@ -44,7 +47,7 @@ def rest_sets(payoffs: Rationals, parts: list[slice]) -> Iterator[RestSet]:
     for mean, part in zip(means, parts, strict=True):
         system[part, mean], system[mean, part], system[mean, -1] = fmpq(-1), fmpq(1), fmpq(1)
     rows = system.tolist()
-    for support in supports(parts):
+    for support in _open_supports(system, parts):
         unknowns = [*support, *means]
         if (solutions := _solutions(rows, unknowns, len(support))) is None:
             continue
@@ -60,6 +63,19 @@ def rest_sets(payoffs: Rationals, parts: list[slice]) -> Iterator[RestSet]:
         limits.CORNERS.enforce(tried, key=("analyse",))
         if continuum := _continuum(payoffs, parts, present, states):
             yield continuum
+
+
+def _open_supports(system: Rationals, parts: list[slice]) -> Iterator[tuple[int, ...]]:
+    """In order, less those whose only solution is proved to lie outside their face."""
+    count, scaled = parts[-1].stop, system.copy()
+    scaled[:count, :count] /= np.abs(system[:count, :count]).max() or 1  # the shares stay the same
+    rounded = scaled.astype(float)
+    for size, of_one_size in itertools.groupby(supports(parts), len):
+        for block in itertools.batched(of_one_size, _SCREENED_AT_ONCE, strict=False):
+            after = np.tile(np.arange(count, system.shape[1]), (len(block), 1))
+            columns = np.hstack([block, after])
+            systems = rounded[columns[:, :-1, None], columns[:, None, :]]
+            yield from itertools.compress(block, ~surely_negative(systems, size))
 
 
 def _continuum(

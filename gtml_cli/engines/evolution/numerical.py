@@ -135,7 +135,7 @@ def _judged(
     isolated &= not any(is_reply[face].all() for face in larger)
     eigenvalues, stability = None, "undetermined"
     game = _tangent_game(landscape, state, fitness, state > 0)
-    linear = linearise(game, state, landscape.parts, discrete, background)
+    linear = linearise(game, state, game @ state, landscape.parts, discrete, background)
     if linear and all(np.isfinite(part).all() for part in linear):
         rates = np.concatenate([np.linalg.eigvals(linear.within), linear.outward])
         mean = state @ fitness + background if discrete else 1.0

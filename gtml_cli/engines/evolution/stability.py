@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtml_cli.engines.arrays import Floats
+from gtml_cli.engines.evolution.landscape import parts_of
 
 # Exact rationals, or floats.
 Numbers = NDArray[Any]
@@ -55,19 +56,25 @@ def move_costs(payoffs: Numbers, to: Sequence[int], away: Sequence[int]) -> Numb
 
 
 def linearise(
-    payoffs: Numbers, state: Numbers, parts: list[slice], discrete: bool, background: float = 0
+    payoffs: Numbers,
+    state: Numbers,
+    fitness: Numbers,
+    parts: list[slice],
+    discrete: bool,
+    background: float = 0,
 ) -> Linearised | None:
-    fitness = payoffs @ state
-    gains = advantages(fitness, state, parts)
-    to, away = moves_within(state != 0, parts)
-    changes = advantages(payoffs[:, to] - payoffs[:, away], state, parts)
-    within, outward = (state[:, None] * changes)[to], gains[state == 0]
+    present, gains = state != 0, advantages(fitness, state, parts)
+    face, shares = payoffs[present][:, present], state[present]
+    face_parts = parts_of([int(present[part].sum()) for part in parts])
+    to, away = moves_within(present[present], face_parts)
+    changes = advantages(face[:, to] - face[:, away], shares, face_parts)
+    within, outward = shares[to, None] * changes[to], gains[~present]
     if not discrete:
         return Linearised(within, outward)
     means = fitness - gains + background
     if (fitness + background < 0).any() or (means <= 0).any():
         return None
-    return Linearised(within / means[to, None], outward / means[state == 0])
+    return Linearised(within / means[present][to, None], outward / means[~present])
 
 
 def growth_of(real: Any, imaginary: Any, discrete: bool) -> Any:
