@@ -27,6 +27,13 @@ def test_a_tiny_positive_share_is_never_called_negative_however_near_singular(di
     assert not surely_negative(systems_solved_by(solution, matrices), 3).any()
 
 
+def test_rounding_the_entries_proves_nothing_even_where_the_inverse_is_exact():
+    matrices = fractions(np.array([[[1, 1, 1], [0, 1, 0], [0, 0, 1]]]))
+    for k in range(1, 50):
+        solution = np.array([Fraction(1, 10**30), Fraction(k, 101), Fraction(1, 7)])
+        assert not surely_negative(systems_solved_by(solution, matrices), 3).any()
+
+
 def test_a_clearly_negative_share_is_proved_beside_a_singular_system():
     matrices = fractions(np.random.default_rng(1).integers(-99, 100, (200, 4, 4)))
     matrices[0] *= 0
