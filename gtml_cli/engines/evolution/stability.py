@@ -66,7 +66,7 @@ def linearise(
     present, gains = state != 0, advantages(fitness, state, parts)
     face, shares = payoffs[present][:, present], state[present]
     face_parts = parts_of([int(present[part].sum()) for part in parts])
-    to, away = moves_within(present[present], face_parts)
+    to, away = moves_within(np.ones(len(shares)), face_parts)
     changes = advantages(face[:, to] - face[:, away], shares, face_parts)
     within, outward = shares[to, None] * changes[to], gains[~present]
     if not discrete:
